@@ -32,6 +32,8 @@ class Comparison:
     success: Difference
     """Of `a` less `b`."""
     score: Difference
+    worlds: int
+    """How many different seeds the pairs were played on."""
 
     @property
     def cells(self) -> int:
@@ -59,6 +61,7 @@ def compare(a: AgentRow, b: AgentRow) -> Comparison:
     others = {task.version.pk: task.cells for task in b.tasks}
     tasks: list[PairedTask] = []
     gaps: list[Values] = []
+    seeds: set[float] = set()
     for task in a.tasks:
         ours, theirs = task.cells, others.get(task.version.pk, task.cells[:0])
         ours, theirs = (
@@ -67,11 +70,12 @@ def compare(a: AgentRow, b: AgentRow) -> Comparison:
         )
         if len(ours):
             gaps.append(ours - theirs)
+            seeds.update(ours[:, SEED].tolist())
             tasks.append(_paired(task.version, ours, theirs))
     if not tasks:
         raise RefusedError("b", "These two have no cell of the suite in common.")
     success, score = (paired_difference([gap[:, column] for gap in gaps]) for column in (SUCCESS, SCORE))
-    return Comparison(a, b, tasks, success, score)
+    return Comparison(a, b, tasks, success, score, len(seeds))
 
 
 def _paired(version: TaskVersion, a: Values, b: Values) -> PairedTask:

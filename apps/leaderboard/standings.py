@@ -15,7 +15,7 @@ from apps.leaderboard.tallies import SCORE, SPENT, Entrant, Sheet
 from apps.leaderboard.withdrawn import NOTHING, Withdrawn
 from apps.runs.models import CAPABILITIES, AgentVersion, Episode, TaskVersion
 from mineyard.jsonfiles import quote
-from mineyard.scoring.statistics import Interval, mean_rate_interval, stratified_bootstrap, wilson
+from mineyard.scoring.statistics import Interval, mean_rate_interval, mean_score_interval, wilson
 
 TRUSTED = (Episode.Origin.HERE, Episode.Origin.VERIFIED)
 # Means that are equal may differ in their last bits, which must not break a tie.
@@ -117,8 +117,7 @@ class AgentRow(Figures):
         """Only where all of a suite's cells are there."""
         if self.missing != 0:
             return None
-        found = stratified_bootstrap(np.array([task.cells[:, SCORE] for task in self.tasks]))
-        return found and (max(0.0, found[0]), min(1.0, found[1]))
+        return mean_score_interval(np.array([task.cells[:, SCORE] for task in self.tasks]))
 
     @property
     def merit(self) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from mineyard.cli.output import emit, say, table
 
 if TYPE_CHECKING:
     from mineyard.plans.metrics import Evaluation, Grouping, Metrics
+    from mineyard.scoring.statistics import Difference
 
 _TESTED = ("score", "works", "f1", "coverage")
 
@@ -112,5 +113,15 @@ def _show_tests(ranked: Sequence[tuple[str, "Evaluation"]]) -> None:
 
     for (label, first), (other, second) in combinations(ranked, 2):
         tests = [(name, found) for name, found in compare(first, second).items() if name in _TESTED]
-        gaps = ", ".join(f"{name} {found.mean * 100:+.1f} ({_p(found.p_value)})" for name, found in tests)
-        say(f"{label} against {other}: {gaps or 'no sample in common'}.")
+        if not tests:
+            say(f"{label} against {other}: no sample in common.")
+            continue
+        gaps = ", ".join(f"{name} {_gap(found)}" for name, found in tests)
+        say(f"{label} against {other}: {gaps}. Samples in common: {tests[0][1].pairs}.")
+
+
+def _gap(difference: "Difference") -> str:
+    from mineyard.scoring.statistics import signed
+
+    mean, low, high = (signed(100 * share, 1) for share in (difference.mean, *difference.interval))
+    return f"{mean} ({low} to {high}, {_p(difference.p_value)})"

@@ -164,18 +164,22 @@ def show_report(report: "AblationReport") -> None:
     say(f"On {report.worlds} unseen worlds, with 95% intervals over training seeds.")
     say(f"Masked random play wins {report.random_success:.1%}.")
     table(
-        ["condition", "seeds", "success, %", "game seconds when won"],
-        [(c.name, c.success.seeds, shown(c.success, 100), shown(c.game_seconds)) for c in report.conditions],
+        ["condition", "seeds", "success, %", "game seconds when won", "worlds won"],
+        [
+            (c.name, c.success.seeds, shown(c.success, 100), shown(c.game_seconds), c.worlds_won)
+            for c in report.conditions
+        ],
     )
     say("")
     table(
-        ["difference", "within", "success, points", "game seconds where both won"],
+        ["difference", "within", "success, points", "game seconds where both won", "such worlds"],
         [
             (
                 f"{d.second} - {d.first}",
                 d.within or "all",
                 shown(d.success, 100, "+"),
                 shown(d.game_seconds, 1, "+"),
+                d.worlds_both_won,
             )
             for d in report.differences
         ],

@@ -14,11 +14,15 @@ from mineyard.learning.settings import AXES, condition_name, level_name
 from mineyard.records import Record
 
 _CURVE_POINTS = 20
+_TIE = 1e-9
 _FIRST_LEVELS = ("dqn", "mlp", "blind", "unshaped")
 
 
 class Estimate(Record):
-    """A mean over training seeds, with Student's 95% interval. One seed gives no interval."""
+    """A mean over training seeds, with Student's 95% interval.
+
+    There is no interval where nothing shows the spread: on one seed, on one world, or if all values tie.
+    """
 
     mean: float
     low: float | None
@@ -27,8 +31,7 @@ class Estimate(Record):
 
     @property
     def differs_from_zero(self) -> bool:
-        """Seeds that tie exactly show no spread, which is no proof that there is none."""
-        if self.low is None or self.high is None or math.isclose(self.low, self.high):
+        if self.low is None or self.high is None:
             return False
         return not self.low <= 0 <= self.high
 
@@ -43,6 +46,8 @@ class Condition(Record):
     success: Estimate
     game_seconds: Estimate | None
     """Of the episodes won."""
+    worlds_won: int
+    """By the policy of any seed: what `game_seconds` rests on."""
     curve: list[CurvePoint]
 
 
@@ -57,6 +62,8 @@ class Difference(Record):
     success: Estimate
     game_seconds: Estimate | None
     """On the worlds that both won, since failing early would otherwise look fast."""
+    worlds_both_won: int
+    """By the two policies of any seed: what `game_seconds` rests on."""
 
 
 class AblationReport(Record):
@@ -68,16 +75,23 @@ class AblationReport(Record):
 
 
 def estimate(
-    values: Sequence[float], bounds: tuple[float, float] = (-math.inf, math.inf), least_error: float = 0
+    values: Sequence[float],
+    bounds: tuple[float, float] = (-math.inf, math.inf),
+    least_error: float = 0,
+    worlds: float = math.inf,
 ) -> Estimate:
-    """Seeds can agree by chance, so the standard error is taken to be no less than `least_error`."""
+    """Seeds can agree by chance, so the standard error is taken to be no less than `least_error`.
+
+    Fewer `worlds` than seeds limit the degrees of freedom.
+    """
     # It is slow to load, and every process of the platform imports this module.
     from scipy.special import stdtrit
 
-    mean = fmean(values)
-    if len(values) < 2:
-        return Estimate(mean=mean, low=None, high=None, seeds=1)
-    margin = float(stdtrit(len(values) - 1, 0.975)) * max(stdev(values) / math.sqrt(len(values)), least_error)
+    mean, freedom = fmean(values), min(len(values), worlds) - 1
+    error = max(stdev(values) / math.sqrt(len(values)), least_error) if freedom else 0
+    if error < _TIE:
+        return Estimate(mean=mean, low=None, high=None, seeds=len(values))
+    margin = float(stdtrit(freedom, 0.975)) * error
     return Estimate(
         mean=mean, low=max(mean - margin, bounds[0]), high=min(mean + margin, bounds[1]), seeds=len(values)
     )
@@ -111,6 +125,7 @@ def _seconds(result: TrainingResult) -> "np.ndarray[tuple[int], np.dtype[np.floa
 
 def _condition(name: str, results: list[TrainingResult]) -> Condition:
     times = [float(_seconds(result)[_won(result)].mean()) for result in results if _won(result).any()]
+    by_world = _means_by_world([_seconds(r) for r in results], [_won(r) for r in results])
     marks = np.linspace(0, results[0].settings.timesteps, _CURVE_POINTS + 1).round()
     curves = [
         np.interp(marks, [point.timesteps for point in r.curve], [point.eval_success for point in r.curve])
@@ -120,7 +135,8 @@ def _condition(name: str, results: list[TrainingResult]) -> Condition:
     return Condition(
         name=name,
         success=estimate([r.success_rate for r in results], (0, 1), _rate_error([_won(r) for r in results])),
-        game_seconds=estimate(times, (0, math.inf)) if times else None,
+        game_seconds=_time_estimate(times, by_world, least=0),
+        worlds_won=len(by_world),
         curve=[
             CurvePoint(timesteps=int(mark), success=_curve_success(column.tolist(), worlds))
             for mark, column in zip(marks, np.transpose(curves), strict=True)
@@ -158,10 +174,18 @@ def _differences(axis: str, results: Iterable[TrainingResult]) -> list[Differenc
         second = level_name(axis, getattr(by_seed[0][0][1].settings, axis))
         every = [pair for pairs in by_seed for pair in pairs]
         success = estimate(gains, (-1, 1), _rate_error([1.0 * _won(b) - _won(a) for a, b in every]))
-        seconds = estimate(times, least_error=_time_error(every)) if times else None
+        by_world = _means_by_world(
+            [_seconds(b) - _seconds(a) for a, b in every], [_won(a) & _won(b) for a, b in every]
+        )
         return [
             Difference(
-                axis=axis, first=first, second=second, within=name, success=success, game_seconds=seconds
+                axis=axis,
+                first=first,
+                second=second,
+                within=name,
+                success=success,
+                game_seconds=_time_estimate(times, by_world),
+                worlds_both_won=len(by_world),
             )
         ]
 
@@ -175,12 +199,17 @@ def _rate_error(by_training: Sequence[ArrayLike]) -> float:
     return max(float(by_world.std()) / math.sqrt(len(by_world)), 1 / len(by_world))
 
 
-def _time_error(pairs: list[Pair]) -> float:
-    both_won = np.array([_won(a) & _won(b) for a, b in pairs])
-    gaps = np.array([_seconds(b) - _seconds(a) for a, b in pairs]) * both_won
-    counts = both_won.sum(axis=0)
-    by_world = gaps.sum(axis=0)[counts > 0] / counts[counts > 0]
-    return float(by_world.std()) / math.sqrt(len(by_world))
+def _means_by_world(seconds: Sequence[ArrayLike], counted: Sequence[ArrayLike]) -> list[float]:
+    """Both have a row for each training. A world that counts in no row is left out."""
+    sums, counts = (np.array(seconds) * np.array(counted)).sum(axis=0), np.array(counted).sum(axis=0)
+    return [float(total / count) for total, count in zip(sums, counts, strict=True) if count]
+
+
+def _time_estimate(by_seed: list[float], by_world: list[float], least: float = -math.inf) -> Estimate | None:
+    if not by_seed:
+        return None
+    error = stdev(by_world) / math.sqrt(len(by_world)) if len(by_world) > 1 else 0
+    return estimate(by_seed, (least, math.inf), error, len(by_world))
 
 
 def _time_differences(pairs: list[Pair]) -> list[float]:

@@ -3,8 +3,8 @@
 A *stratum* is one task's results, with one value from 0 to 1 for each seed. Every task weighs the same.
 """
 
-import functools
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean
@@ -57,56 +57,67 @@ def mean_rate_interval(rates: Sequence[float], trials: Sequence[int]) -> Interva
     return min(low, wider[0]), max(high, wider[1])
 
 
-def stratified_bootstrap(strata: Values) -> Interval | None:
-    """For the mean of a table with a row for each task and a column for each seed. It is seeded.
+def mean_score_interval(strata: Values) -> Interval:
+    """For the mean of a table with a row for each task and a column for each seed.
 
-    None if no task's seeds differ, since an interval of no width would claim certainty.
+    It is Agresti and Coull's: about two scores of 0 and two of 1 are added to the data. They stand for
+    the rare failure or success that a few seeds do not show, and that no resampling of them can find.
     """
-    tasks, seeds = strata.shape
-    deviations = strata - strata.mean(axis=1, keepdims=True)
-    if np.abs(deviations).max() < _TIE:
-        return None
-    shifts = np.einsum("ts,sr->tr", deviations.astype(np.float32), _resampling_weights(seeds))
-    # Each task meets the resamples in an order of its own, which makes the tasks independent.
-    total = sum(np.roll(shift, task) for task, shift in enumerate(shifts))
-    low, high = strata.mean() + np.quantile(total, [ALPHA / 2, 1 - ALPHA / 2]) / tasks
-    return float(low), float(high)
-
-
-@functools.lru_cache(maxsize=8)
-def _resampling_weights(seeds: int) -> NDArray[np.float32]:
-    """A column for each resample. A plain bootstrap's variance is short by (n - 1) / n: this undoes it."""
-    drawn = np.random.default_rng(_SEED).multinomial(seeds, [1 / seeds] * seeds, RESAMPLES)
-    return np.ascontiguousarray(drawn.T / math.sqrt(seeds * (seeds - 1)), dtype=np.float32)
+    mean, added = float(strata.mean()), Z**2 / 2
+    # One seed says nothing of its task's variance, so the most that the mean allows stands in.
+    variance = float(strata.var(axis=1, ddof=1).mean()) if strata.shape[1] > 1 else mean * (1 - mean)
+    total = strata.size + 2 * added
+    centre = (strata.size * mean + added) / total
+    squares = strata.size * (variance + (mean - centre) ** 2) + added * (centre**2 + (1 - centre) ** 2)
+    reach = Z * math.sqrt(squares) / total
+    return max(0.0, centre - reach), min(1.0, centre + reach)
 
 
 @dataclass(frozen=True)
 class Difference:
     mean: float
     interval: Interval
+    """It leaves out zero exactly when the difference is significant."""
     p_value: float
+    pairs: int
 
     @property
     def significant(self) -> bool:
-        """The test and the interval both say so."""
-        return self.p_value < ALPHA and not self.interval[0] <= 0 <= self.interval[1]
+        return self.p_value < ALPHA
 
 
 def paired_difference(differences: Sequence[Values]) -> Difference:
     """From each task's differences between two agents on the same seeds.
 
-    The interval is Bonett and Price's, which adds one pair won by each side, here with weighted pairs.
+    The interval is Bonett and Price's, but the test decides on which side of zero its nearer end lies.
     """
     values = np.concatenate(differences)
     weights = np.concatenate([np.full(len(task), 1 / len(task) / len(differences)) for task in differences])
-    mean = float(np.sum(weights * values))
-    extra = float(np.sum(weights**2))
+    mean, p_value = float(np.sum(weights * values)), _sign_flip_test(weights * values)
+    # Mirrored so that the difference is positive, and the end nearer to zero is the lower one.
+    sign = math.copysign(1, mean)
+    near, far = _bonett_price(sign * values, weights)
+    if p_value < ALPHA:
+        near = max(near, _test_based_limit(abs(mean), p_value))
+    elif near > 0:
+        near = max(-1.0, min(0.0, _test_based_limit(abs(mean), p_value)))
+    return Difference(mean, (near, far) if sign > 0 else (-far, -near), p_value, len(values))
+
+
+def _bonett_price(values: Values, weights: Values) -> Interval:
+    """It adds one pair won outright by each side, here with weighted pairs."""
+    mean, extra = float(np.sum(weights * values)), float(np.sum(weights**2))
     padded = np.append(values, [1, -1])
     padded_weights = np.append(weights, [extra, extra]) / (1 + 2 * extra)
     centre = float(np.sum(padded_weights * padded))
     reach = Z * math.sqrt(np.sum((padded_weights * (padded - centre)) ** 2))
-    interval = max(-1.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach))
-    return Difference(mean, interval, _sign_flip_test(weights * values))
+    return max(-1.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach))
+
+
+def _test_based_limit(mean: float, p_value: float) -> float:
+    """Miettinen's lower limit, from the standard error that would give this p. It is zero at `ALPHA`."""
+    z = -NormalDist().inv_cdf(max(p_value / 2, sys.float_info.min))
+    return mean * (1 - Z / max(z, _TIE))
 
 
 def _sign_flip_test(terms: Values) -> float:
@@ -126,3 +137,10 @@ def _sign_flip_test(terms: Values) -> float:
     drawn = np.random.default_rng(_SEED).integers(2, size=(RESAMPLES, count), dtype=np.bool_)
     sums = terms.sum() - 2 * np.einsum("rc,c->r", drawn, terms)
     return (int(np.sum(np.abs(sums) >= observed)) + 1) / (RESAMPLES + 1)
+
+
+def signed(value: float, decimals: int) -> str:
+    """With more decimals where it would round to zero: an interval that leaves out zero must look so."""
+    if _TIE < abs(value) <= 10**-decimals / 2:
+        decimals = -math.floor(math.log10(abs(value)))
+    return f"{value:+z.{decimals}f}"

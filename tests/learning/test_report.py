@@ -20,7 +20,8 @@ def test_an_interval_is_students():
     found = estimate([1, 2, 3])
     assert (found.mean, found.low, found.high) == pytest.approx((2, 2 - 2.4841, 2 + 2.4841), abs=1e-4)
     assert not found.differs_from_zero
-    assert not estimate([-0.001, -0.001]).differs_from_zero
+    tied = estimate([-0.001, -0.001])
+    assert (tied.low, tied.seeds, tied.differs_from_zero) == (None, 2, False)
     assert estimate([11, 12, 13]).differs_from_zero
     assert (estimate([5]).low, estimate([5]).differs_from_zero) == (None, False)
 
@@ -42,6 +43,22 @@ def test_differences_are_paired_by_world_and_by_seed():
     aware, blind = report.conditions
     assert (aware.success.seeds, blind.success.mean, blind.game_seconds.mean) == (3, 0.375, 125)
     assert (blind.curve[10].timesteps, blind.curve[10].success.mean) == (1024, 0.1875)
+
+
+@pytest.mark.parametrize(("worlds", "interval"), [(1, (None, None)), (2, (-24.71, 0.71))])
+def test_a_difference_in_time_says_how_few_worlds_it_rests_on(worlds, interval):
+    won = [True] * worlds + [False] * (1000 - worlds)
+    blind = [result([True] * 1000, [100] * 1000, seed=seed) for seed in range(3)]
+    aware = [
+        result(won, [89 + gap, 87 + gap] * 500, seed=seed, env_aware=True)
+        for seed, gap in enumerate((-1, 0, 1))
+    ]
+    report = ablation_report(blind + aware)
+    [found] = report.differences
+    assert (report.worlds, found.worlds_both_won) == (1000, worlds)
+    assert [condition.worlds_won for condition in report.conditions] == [worlds, 1000]
+    assert (found.game_seconds.low, found.game_seconds.high) == pytest.approx(interval, abs=0.01)
+    assert not found.game_seconds.differs_from_zero
 
 
 def test_seeds_that_tie_on_one_world_of_many_prove_nothing():

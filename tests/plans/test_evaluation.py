@@ -61,6 +61,14 @@ def test_intervals_and_paired_tests():
     assert compare(exploring, evaluate(fixed(WOODEN), samples[3:9]))["works"].mean == pytest.approx(0.5)
 
 
+def test_a_small_steady_difference_between_planners_is_found():
+    samples = [sample(id=number) for number in range(12)]
+    found = compare(evaluate(fixed(WOODEN), samples), evaluate(fixed(f"{WOODEN} idle"), samples))["f1"]
+    assert (found.mean, found.p_value, found.pairs) == pytest.approx((1 / 9, 2 / 2**12, 12))
+    assert found.significant
+    assert 0 < found.interval[0] < found.mean
+
+
 def test_no_fold_is_scored_by_a_planner_that_saw_it(starter):
     learnt = make_planner("nearest", train=starter)
     assert (evaluate(learnt, starter).summary.f1, evaluate(learnt, starter).seen) == (1, len(starter))

@@ -33,9 +33,10 @@ def test_a_clear_difference_is_named_with_its_interval(run, pages, api):
         train_next(finishing(wins, seconds=100 - wins))
     # The gains are 5, 6 and 7 of 8 worlds, and Student's t for three seeds is 4.303.
     # Their standard error is under one world in eight, which is taken instead.
+    # Both won only two worlds, so the time has Student's t for two, 12.706.
     assert shown(pages, run, "differences") == (
         "aware against blind with dqn-mlp-shaped 3 +75.0 +21.2 to +100.0 higher "
-        f"{MINUS}6.0 s {MINUS}8.5 s to {MINUS}3.5 s faster"
+        f"{MINUS}6.0 s {MINUS}13.3 s to +1.3 s, on 2 worlds cannot tell apart"
     )
     reply = api.get(f"/api/v1/runs/{run}/report/")
     assert (reply.json()["complete"], reply.json()["report"]["differences"][0]["success"]["mean"]) == (
@@ -53,7 +54,14 @@ def test_it_says_when_the_data_cannot_tell_two_conditions_apart(run, pages):
     for wins in (5, 4, 4, 6):
         train_next(finishing(wins))
     text = shown(pages, run, "differences")
-    assert (text.count("cannot tell apart"), "higher" in text) == (2, False)
+    assert (text.count("cannot tell apart"), "higher" in text) == (1, False)
+    assert text.endswith("0.0 s no interval, on 4 worlds no spread to test by: cannot tell")
+
+
+def test_a_difference_in_time_on_enough_worlds_is_named(run, pages):
+    for gain in (0, 5, 0, 6, 0, 7):
+        train_next(finishing(8, seconds=100 - gain))
+    assert shown(pages, run, "differences").endswith(f"{MINUS}8.5 s to {MINUS}3.5 s, on 8 worlds faster")
 
 
 def test_seeds_that_tie_are_not_taken_for_certainty(run, pages):

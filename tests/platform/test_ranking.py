@@ -77,7 +77,7 @@ def test_repeats_are_averaged_and_give_no_extra_confidence(api, suite):
     [row] = board(api)
     assert (row["episodes"], row["success_rate"]) == (9, 0.25)
     assert row["success_interval"] == before["success_interval"]
-    assert row["score_interval"] == before["score_interval"] == [0, pytest.approx(0.6036, abs=1e-4)]
+    assert row["score_interval"] == before["score_interval"] == pytest.approx([0.0117, 0.7332], abs=1e-4)
     scored("random", "gather_wood", 2, True)
     assert board(api)[0]["success_rate"] == 0.375
 
@@ -227,6 +227,20 @@ def test_a_comparison_says_when_the_data_cannot_tell(api, pages, user):
     assert "The data cannot tell strong and short apart." in pages.get(f"{path}&a=strong&b=short").text
     assert "two different rows" in pages.get(f"{path}&a=weak&b=weak").text
     assert api.get(f"/api/v1{path}&a=weak&b=nobody").status_code == 404
+
+
+def test_compare_finds_a_steady_difference_in_score_and_says_on_how_many_worlds(api, pages):
+    small_suite(range(1, 7))
+    played("tidy", "111111", "111111", score=0.9)
+    played("sloppy", "111111", "111111", score=0.7)
+    path = "/leaderboard/compare/?suite=small&a=tidy&b=sloppy"
+    found = api.get(f"/api/v1{path}").json()
+    assert found["conclusion"].startswith("tidy scores higher than sloppy.")
+    assert (found["cells"], found["worlds"], found["score"]["significant"]) == (12, 6, True)
+    assert found["score"]["p_value"] == pytest.approx(2 / 2**12)
+    text = pages.get(path).text
+    assert "+0.09 to +0.37" in text
+    assert "12 pairs of results, from 6 worlds" in text
 
 
 def test_a_matrix_cell_has_words_and_opens_its_episodes(pages, suite):

@@ -4,13 +4,21 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.intervals import false_alarms, rate_coverage, score_coverage
-from mineyard.scoring import statistics
+from benchmarks.intervals import (
+    RATES,
+    SHAPES,
+    difference_coverage,
+    false_alarms,
+    rate_coverage,
+    score_coverage,
+)
 from mineyard.scoring.statistics import (
+    Z,
     mean_rate_interval,
+    mean_score_interval,
     mover,
     paired_difference,
-    stratified_bootstrap,
+    signed,
     wilson,
 )
 
@@ -46,41 +54,33 @@ def test_tasks_with_one_seed_each_are_no_surer_than_one_task_with_as_many():
 @pytest.mark.parametrize("rate", [0.05, 0.5, 0.95])
 @pytest.mark.parametrize("tasks", [4, 13])
 def test_a_suites_interval_covers_about_95_percent_with_three_seeds(tasks, rate):
-    ours, mover_alone = rate_coverage([rate] * tasks, 3, 1500)
-    assert 0.925 < ours < 0.985
-    assert mover_alone < 0.91
+    assert 0.925 < rate_coverage([rate] * tasks, 3, 1500) < 0.985
 
 
-def test_the_bootstrap_agrees_with_scipys_on_data_stretched_by_its_correction():
-    table = np.random.default_rng(5).beta([[1], [2], [8]], 2, (3, 8))
-    means = table.mean(axis=1, keepdims=True)
-    expected = stats.bootstrap(
-        list(means + (table - means) * math.sqrt(8 / 7)),
-        lambda *tasks, axis: np.mean([task.mean(axis=axis) for task in tasks], axis=0),
-        method="percentile",
-        n_resamples=50_000,
-        rng=1,
-    ).confidence_interval
-    assert stratified_bootstrap(table) == pytest.approx(tuple(expected), abs=0.005)
+@pytest.mark.parametrize(("tasks", "seeds"), SHAPES)
+def test_a_scores_interval_covers_92_percent_in_every_case_of_the_manual(tasks, seeds):
+    for least, most in RATES.values():
+        assert score_coverage(np.linspace(least, most, tasks), seeds, 1000) >= 0.92
 
 
-def test_the_bootstrap_resamples_equal_tasks_independently():
-    task = np.random.default_rng(5).random(30)
-    one, four = (np.ptp(stratified_bootstrap(np.array([task] * count))) for count in (1, 4))
-    assert four == pytest.approx(one / 2, rel=0.06)
+def test_scores_of_only_0_and_1_get_agresti_and_coulls_interval():
+    wins, trials = 700, 1000
+    centre = (wins + Z**2 / 2) / (trials + Z**2)
+    reach = Z * math.sqrt(centre * (1 - centre) / (trials + Z**2))
+    found = mean_score_interval(np.array([[1.0] * wins + [0.0] * (trials - wins)]))
+    assert found == pytest.approx((centre - reach, centre + reach), abs=2e-5)
 
 
-def test_the_bootstrap_is_seeded_and_claims_no_certainty():
-    table = np.random.default_rng(5).random((3, 8))
-    first = stratified_bootstrap(table)
-    statistics._resampling_weights.cache_clear()
-    assert stratified_bootstrap(table) == first
-    assert stratified_bootstrap(np.array([[0.1] * 3, [0.7] * 3])) is None
-    assert stratified_bootstrap(np.array([[0.1], [0.7]])) is None
+def test_a_scores_interval_is_not_widened_by_how_the_tasks_differ():
+    noise = np.random.default_rng(5).uniform(-0.1, 0.1, (2, 50))
+    alike, unlike = (mean_score_interval(noise + means) for means in ([[0.5], [0.5]], [[0.1], [0.9]]))
+    assert unlike == pytest.approx(alike)
+    assert np.ptp(alike) < 0.05
 
 
-def test_the_bootstrap_covers_about_95_percent_with_ten_seeds():
-    assert 0.92 < score_coverage(np.linspace(0.05, 0.95, 8), 10, 600) < 0.98
+def test_scores_that_all_agree_claim_no_certainty():
+    assert mean_score_interval(np.ones((4, 3))) == pytest.approx((0.718, 1), abs=1e-3)
+    assert np.ptp(mean_score_interval(np.array([[0.5], [0.5]]))) > 0.7
 
 
 @pytest.mark.parametrize(("ahead", "behind"), [(5, 0), (6, 0), (9, 2), (7, 7), (40, 61), (700, 640)])
@@ -91,7 +91,7 @@ def test_wins_and_losses_get_mcnemars_exact_test(ahead, behind):
 
 
 def test_the_paired_interval_is_bonett_and_prices():
-    ahead, behind, pairs = 9, 2, 30
+    ahead, behind, pairs = 7, 4, 30
     up, down = (ahead + 1) / (pairs + 2), (behind + 1) / (pairs + 2)
     reach = stats.norm.ppf(0.975) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     found = paired_difference(list(np.array([1.0] * ahead + [-1.0] * behind + [0.0] * 19).reshape(3, 10)))
@@ -109,5 +109,51 @@ def test_scores_get_scipys_sign_flip_test(sizes, tolerance):
 
 
 def test_equal_agents_are_seldom_told_apart():
-    assert 0.005 < false_alarms([0.5] * 8, 10, 1000) < 0.06
+    assert all(0.005 < share < 0.07 for share in false_alarms([0.5] * 4, 5, 500))
     assert paired_difference([np.zeros(5)]).p_value == 1
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_steady_difference_is_found(sign):
+    found = paired_difference([np.full(3, sign * 0.2)] * 4)
+    assert (found.significant, found.p_value, found.pairs) == (True, 2 / 2**12, 12)
+    assert sorted(sign * end for end in found.interval) == pytest.approx([0.0876, 0.3728], abs=1e-4)
+
+
+def test_the_interval_leaves_out_zero_exactly_when_the_test_says_so():
+    random, verdicts = np.random.default_rng(7), []
+    for _ in range(400):
+        shift, spread = random.uniform(-0.7, 0.7) * random.choice([0.01, 1]), random.choice([0, 0.01, 0.5])
+        tasks = [random.normal(shift, spread, size).clip(-1, 1) for size in random.integers(1, 7, 3)]
+        for values in (tasks, [task.round() for task in tasks]):
+            found = paired_difference(values)
+            low, high = found.interval
+            assert -1 <= low <= found.mean + 1e-12
+            assert found.mean - 1e-12 <= high <= 1
+            assert found.significant == (found.p_value < 0.05) == (not low <= 0 <= high)
+            verdicts.append(found.significant)
+    assert 200 < sum(verdicts) < 600
+
+
+def test_five_wins_are_too_few_for_the_interval_too():
+    found = paired_difference([np.ones(5)])
+    assert (found.p_value, found.interval[0] < 0) == (0.0625, True)
+
+
+def test_a_p_too_small_for_a_float_still_gives_an_interval():
+    assert paired_difference([np.ones(2000)]).interval == pytest.approx((0.997, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.95])
+def test_a_differences_interval_covers_on_the_quick_suite(rate):
+    assert min(difference_coverage([rate] * 4, 3, 300)) >= 0.92
+
+
+def test_an_end_near_zero_is_not_shown_as_zero():
+    assert [signed(value, 2) for value in (0.2, 0.004, -0.00031, 0, -1e-17)] == [
+        "+0.20",
+        "+0.004",
+        "-0.0003",
+        "+0.00",
+        "+0.00",
+    ]

@@ -106,6 +106,7 @@ class ComparisonSerializer(serializers.Serializer[Any]):
     b = serializers.CharField(source="b.id")
     conclusion = serializers.CharField()
     cells = serializers.IntegerField()
+    worlds = serializers.IntegerField(help_text="How many different seeds those cells have.")
     success = DifferenceSerializer()
     score = DifferenceSerializer()
     tasks = PairedTaskSerializer(many=True)

@@ -7,6 +7,7 @@ from django.urls import reverse
 from apps.leaderboard.models import SuiteVersion
 from apps.leaderboard.standings import AgentRow
 from apps.runs.templatetags.figures import percent, score
+from mineyard.scoring import statistics
 from mineyard.scoring.statistics import Interval
 
 register = template.Library()
@@ -31,12 +32,12 @@ def score_range(interval: Interval | None) -> str:
 
 @register.filter
 def points(share: float) -> str:
-    return f"{share * 100:+z.0f}"
+    return statistics.signed(share * 100, 0)
 
 
 @register.filter
 def signed(value: float) -> str:
-    return f"{value:+z.2f}"
+    return statistics.signed(value, 2)
 
 
 @register.filter

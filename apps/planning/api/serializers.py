@@ -97,6 +97,7 @@ class PlanDifferenceSerializer(serializers.Serializer[Any]):
     interval = serializers.ListField(child=serializers.FloatField())
     p_value = serializers.FloatField()
     significant = serializers.BooleanField()
+    pairs = serializers.IntegerField(help_text="The samples that this metric applies to.")
 
 
 class PlanComparisonSerializer(serializers.Serializer[Any]):

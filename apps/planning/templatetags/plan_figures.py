@@ -4,6 +4,7 @@ from typing import Any
 from django import template
 
 from apps.runs.templatetags.figures import MISSING
+from mineyard.scoring.statistics import signed
 
 register = template.Library()
 
@@ -20,4 +21,4 @@ def points(share: float | None) -> str:
 
 @register.filter
 def signed_points(share: float) -> str:
-    return f"{100 * share:+z.1f}".replace("-", "\N{MINUS SIGN}")
+    return signed(100 * share, 1).replace("-", "\N{MINUS SIGN}")

@@ -34,10 +34,10 @@ def figure(value: float, unit: str) -> str:
 def verdict(difference: Estimate, words: str) -> str:
     """`words` is what a rise and a fall are called, such as `higher,lower`."""
     if difference.low is None or difference.high is None:
-        return "one seed: cannot tell"
+        return "one seed: cannot tell" if difference.seeds == 1 else "no spread to test by: cannot tell"
     if difference.differs_from_zero:
         return words.split(",")[difference.mean < 0]
-    return "cannot tell apart" if difference.low <= 0 <= difference.high else "same on every seed: no test"
+    return "cannot tell apart"
 
 
 @register.filter
