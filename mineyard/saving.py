@@ -11,7 +11,8 @@ from pathlib import Path
 from mineyard.errors import InputError, PlatformError
 from mineyard.jsonfiles import FileError
 
-_THE_MACHINE_S_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+_THE_MACHINE_S_FAULT = (*NO_SPACE, errno.EIO)
 
 
 def write_bytes(pieces: Iterable[bytes], path: Path) -> None:
@@ -26,7 +27,7 @@ def write_bytes(pieces: Iterable[bytes], path: Path) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-        _sync_folder(target.parent)
+        sync_folder(target.parent)
 
 
 def write_text(pieces: Iterable[str], path: Path) -> None:
@@ -61,7 +62,7 @@ def _prepared(path: Path) -> Path:
     return target
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """The new name is an entry of the folder. Not every file system can do this."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from django.db import Error, connection
 
+from apps.common import disk_space
 from apps.leaderboard import submissions
 from apps.planning.queueing import ANSWERS, AUGMENTATION, PLANS
 from apps.runs import goals, lifecycle, queueing
@@ -50,7 +51,8 @@ HANDLERS: Mapping[str, Handler] = {
 
 def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HANDLERS, *queues: str) -> bool:
     """Whether there was a job. Once `stopping` is set, the job goes back to the queue."""
-    if stopping.is_set():
+    # On a full disk a job would lose its work, and with a model its money.
+    if stopping.is_set() or disk_space.shortage():
         return False
     lease = lifecycle.claim(own_name(), *queues, skipped_runs=refusals.runs_left_to_others())
     if lease is None:
@@ -90,7 +92,8 @@ def _carry_out(
         log.exception("%s failed unexpectedly.", lease.job, extra=about)
         if isinstance(error, Error):
             _drop_a_broken_connection()
-        lifecycle.retry(lease, f"An internal error ({type(error).__name__}). The worker's log has the rest.")
+        internal = f"An internal error ({type(error).__name__}). The worker's log has the rest."
+        lifecycle.retry(lease, disk_space.shortage_behind(error) or internal)
         return "fault"
     return "finished"
 

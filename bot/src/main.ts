@@ -1,7 +1,7 @@
 /** The Node half of a pair: `main.ts embedded|remote`. It prints its ports, then serves the bridge. */
 import { embeddedHost, remoteHost } from './bridge/hosts.ts'
 import { operations } from './bridge/operations.ts'
-import { serveBridge } from './bridge/socket.ts'
+import { reportProgress, serveBridge } from './bridge/socket.ts'
 
 const secret = process.env.MINEYARD_BRIDGE_SECRET
 if (!secret) throw new Error('MINEYARD_BRIDGE_SECRET is not set.')
@@ -9,7 +9,7 @@ if (!secret) throw new Error('MINEYARD_BRIDGE_SECRET is not set.')
 // A killed parent closes this pipe, and must not leave the child behind.
 process.stdin.on('end', () => process.exit(0)).resume()
 
-const host = process.argv[2] === 'embedded' ? await embeddedHost(secret) : remoteHost
+const host = process.argv[2] === 'embedded' ? await embeddedHost(secret, reportProgress) : remoteHost
 const port = await serveBridge(operations(host), secret)
 console.log(JSON.stringify({ port, rconPort: host.rconPort }))
 // Nobody reads standard output from here on, and libraries log to it.

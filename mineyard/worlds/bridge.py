@@ -8,7 +8,6 @@ import secrets
 import select
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -24,6 +23,9 @@ Mode = Literal["embedded", "remote"]
 
 BOOT_SECONDS = 120
 WATCHDOG_SECONDS = 120
+"""How long a request may go without any progress."""
+MAX_OVERRUN_GAME_SECONDS = 600
+"""How much game time a request may take beyond its own deadline."""
 POLL_SECONDS = 0.2
 # Left alone, V8 lets garbage grow to a share of the machine's memory.
 HEAP_FLAGS = ("--max-old-space-size=384", "--max-semi-space-size=16")
@@ -57,12 +59,17 @@ class Bridge:
         op: str,
         *,
         timeout: float = WATCHDOG_SECONDS,
+        game_seconds: float = 0,
         cancelled: Callable[[], bool] | None = None,
         **fields: object,
     ) -> Any:
-        """After `timeout` wall-clock seconds the child is killed: a stepped clock cannot time itself out."""
+        """Kills the child if its game stands still for `timeout` seconds, or runs far past `game_seconds`.
+
+        The embedded world reports its progress, so it may be as slow as it likes. A real-time one does not.
+        """
         try:
-            reply = self._await(self._send(op, fields), time.monotonic() + timeout, cancelled)
+            request_id = self._send(op, fields)
+            reply = self._await(request_id, timeout, game_seconds + MAX_OVERRUN_GAME_SECONDS, cancelled)
         except (WebSocketException, OSError) as error:
             raise self._failure(f"The bot's process failed during {op} ({error})") from error
         except CancelledError:
@@ -85,20 +92,28 @@ class Bridge:
         self._socket.send(json.dumps({"id": request_id, "op": op, **fields}))
         return request_id
 
-    def _await(self, request_id: int, deadline: float, cancelled: Callable[[], bool] | None) -> Any:
+    def _await(
+        self, request_id: int, timeout: float, max_game_seconds: float, cancelled: Callable[[], bool] | None
+    ) -> Any:
         cancelling = False
-        while time.monotonic() < deadline:
+        # Polls are counted, and not the clock's time, which goes on while the whole machine is paused.
+        silent_polls = 0
+        while silent_polls * POLL_SECONDS < timeout:
             try:
-                reply = json.loads(self._socket.recv(POLL_SECONDS))
+                message = json.loads(self._socket.recv(POLL_SECONDS))
             except TimeoutError:
-                if not cancelling and cancelled and cancelled():
-                    cancelling = True
-                    self._send("cancel", {})
-                continue
-            if reply["id"] == request_id:
-                if cancelling:
-                    raise CancelledError("The episode was cancelled.")
-                return reply
+                silent_polls += 1
+            else:
+                if message["id"] == request_id:
+                    if cancelling:
+                        raise CancelledError("The episode was cancelled.")
+                    return message
+                if message.get("gameSeconds", 0) > max_game_seconds:
+                    raise TimeoutError("it ran far past its deadline in game time")
+                silent_polls = 0
+            if not cancelling and cancelled and cancelled():
+                cancelling = True
+                self._send("cancel", {})
         raise TimeoutError("it stopped answering")
 
     def _spawn(self, mode: Mode) -> subprocess.Popen[bytes]:

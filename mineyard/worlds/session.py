@@ -57,10 +57,12 @@ class Stage:
         ]
 
     def _call(self, calls: list[dict[str, Any]]) -> Any:
-        longest = max(call["deadline_ticks"] for call in calls) / TICKS_PER_SECOND if self.clock else 0
-        timeout = WATCHDOG_SECONDS + longest
+        longest = max(call["deadline_ticks"] for call in calls) / TICKS_PER_SECOND
+        timeout = WATCHDOG_SECONDS + (longest if self.clock else 0)
         with self._time_passing():
-            return self.bridge.request("call", calls=calls, timeout=timeout, cancelled=self._cancelled)
+            return self.bridge.request(
+                "call", calls=calls, timeout=timeout, game_seconds=longest, cancelled=self._cancelled
+            )
 
     def _time_passing(self) -> AbstractContextManager[None]:
         return self.clock.running() if self.clock else nullcontext()

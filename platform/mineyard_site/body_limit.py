@@ -1,9 +1,12 @@
 import json
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 
+from apps.common import disk_space
 from mineyard.jsonfiles import MIB
+from mineyard_site import full_disk
 from mineyard_site.access.callers import headers_of, user_of
 from mineyard_site.accounts.roles import Role, role_of
 
@@ -37,7 +40,13 @@ class BodyLimit:
             await _refuse(send, detail)
             return {"type": "http.disconnect"}
 
-        await self.inner(scope, receive_within_limit, send)
+        try:
+            await self.inner(scope, receive_within_limit, send)
+        except OSError as error:
+            # Django spools a large body to a temporary file before any of its error handling begins.
+            if not (shortage := disk_space.shortage_behind(error)):
+                raise
+            await _refuse(send, full_disk.explain(shortage), HTTPStatus.INSUFFICIENT_STORAGE)
         return None
 
     async def _without_body(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -54,7 +63,7 @@ class BodyLimit:
         await self.inner(scope, receive_nothing, send)
 
 
-async def _refuse(send: Any, detail: str) -> None:
+async def _refuse(send: Any, detail: str, status: HTTPStatus = HTTPStatus.REQUEST_ENTITY_TOO_LARGE) -> None:
     headers = [(b"content-type", b"application/json")]
-    await send({"type": "http.response.start", "status": 413, "headers": headers})
+    await send({"type": "http.response.start", "status": status.value, "headers": headers})
     await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})

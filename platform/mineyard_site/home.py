@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from mineyard import folders
+from mineyard import folders, saving
 from mineyard.errors import InputError
 from mineyard_site import environment
 
@@ -62,6 +62,7 @@ def creating(path: Path) -> Iterator[Path]:
         yield Path(name)
         os.fsync(descriptor)
         Path(name).replace(path)
+        saving.sync_folder(path.parent)
     finally:
         os.close(descriptor)
         Path(name).unlink(missing_ok=True)

@@ -6,6 +6,7 @@ from rest_framework.routers import SimpleRouter
 
 from apps.runs.api import views as runs_api
 from apps.servers.api import ServerViewSet
+from mineyard_site import full_disk
 from mineyard_site.access import refusals
 from mineyard_site.views import health
 
@@ -46,3 +47,4 @@ urlpatterns = [
 ]
 handler403 = refusals.forbidden
 handler404 = refusals.not_found
+handler500 = full_disk.server_error

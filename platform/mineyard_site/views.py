@@ -5,6 +5,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.common import disk_space
 from apps.runs import nudges
 from apps.runs.models import Installation
 
@@ -12,13 +13,14 @@ from apps.runs.models import Installation
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    """Without Redis the pages still work and nothing is lost, so that is no reason to restart this server."""
+    """Restarting this server brings back neither Redis nor room on a disk, so those leave the code at 200."""
     try:
         Installation.objects.exists()
         database = True
     except Error:
         database = False
-    redis = nudges.redis_answers()
-    status = "down" if not database else "ok" if redis else "degraded"
+    redis, shortage = nudges.redis_answers(), disk_space.shortage()
+    status = "down" if not database else "ok" if redis and not shortage else "degraded"
     code = HTTPStatus.OK if database else HTTPStatus.SERVICE_UNAVAILABLE
-    return JsonResponse({"status": status, "database": database, "redis": redis}, status=code)
+    reply = {"status": status, "database": database, "redis": redis}
+    return JsonResponse(reply | ({"disk": shortage} if shortage else {}), status=code)

@@ -32,7 +32,7 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, t
 @pytest.fixture(autouse=True)
 def stored_files(settings, tmp_path):
     """Django's storage, which would else be in the real home or bucket."""
-    on_disk = {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    on_disk = {"BACKEND": "mineyard_site.stored_files.SyncedStorage"}
     settings.STORAGES = settings.STORAGES | {"default": on_disk}
     settings.MEDIA_ROOT = tmp_path / "files"
     return settings.MEDIA_ROOT

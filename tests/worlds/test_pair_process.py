@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 import psutil
 import pytest
@@ -13,6 +15,8 @@ from mineyard.episodes.loop import play_episode
 from mineyard.errors import InputError, PlatformError
 from mineyard.programs import find_node
 from mineyard.tasks import load_task
+from mineyard.worlds import bridge as bridge_module
+from mineyard.worlds import session
 from mineyard.worlds.catalog import open_world
 from mineyard.worlds.node_packages import BOT_SOURCE
 from mineyard.worlds.rcon import Rcon
@@ -39,6 +43,38 @@ def test_the_watchdog_kills_a_child_that_stops_answering():
         os.kill(bridge.pid, signal.SIGSTOP)
         with pytest.raises(PlatformError, match="stopped answering"):
             bridge.request("cancel", timeout=0.5)
+        assert not bridge.alive
+
+
+def test_a_slow_walk_outlasts_the_watchdog_and_has_the_same_result(world, monkeypatch):
+    def walk(**more):
+        return play_episode(world, task_with(), Scripted(("move_to", {"x": 400, "z": 0})), 1, **more)
+
+    usual, child, limit = walk(), psutil.Process(world.pid), 5
+
+    def stall():
+        """Stops the child three times, and in all for longer than the watchdog's limit."""
+        for _ in range(3):
+            time.sleep(0.15)
+            child.suspend()
+            time.sleep(0.4 * limit)
+            child.resume()
+
+    staller = threading.Thread(target=stall)
+    monkeypatch.setattr(session, "WATCHDOG_SECONDS", limit)
+    slow = walk(on_progress=lambda trace: staller.ident or staller.start())
+    stalled_throughout = not staller.is_alive()
+    staller.join()
+    assert (slow.error, slow.digest, stalled_throughout) == (None, usual.digest, True)
+
+
+def test_the_watchdog_kills_a_game_that_runs_on_past_its_deadline(monkeypatch):
+    with open_world() as world:
+        Scene(world)
+        bridge = world.warm()
+        monkeypatch.setattr(bridge_module, "MAX_OVERRUN_GAME_SECONDS", 5)
+        with pytest.raises(PlatformError, match="past its deadline"):
+            bridge.request("settle", ticks=10**9)
         assert not bridge.alive
 
 

@@ -1,6 +1,6 @@
 /** Where the bots play: on the embedded server in this process, or on a server elsewhere. */
 import type { AddressInfo } from 'node:net'
-import { installClock } from '../clock/index.ts'
+import { installClock, type OnProgress } from '../clock/index.ts'
 import { socketPair } from '../clock/sockets.ts'
 import type { Address } from '../player/join.ts'
 import { GameServer } from '../server/index.ts'
@@ -17,13 +17,13 @@ export interface Host {
   open(options: never): () => Address
 }
 
-export async function embeddedHost(rconPassword: string): Promise<Host> {
+export async function embeddedHost(rconPassword: string, onProgress: OnProgress): Promise<Host> {
   let server: GameServer | undefined
   const rcon = await serveRcon((line) => server?.command(line) ?? 'No world is open', {
     port: 0,
     password: rconPassword,
   })
-  const clock = installClock()
+  const clock = installClock(onProgress)
   return {
     rconPort: (rcon.address() as AddressInfo).port,
     run: clock.run,

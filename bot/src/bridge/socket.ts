@@ -1,10 +1,16 @@
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
-import { WebSocketServer } from 'ws'
+import { type WebSocket, WebSocketServer } from 'ws'
 import { matchesSecret } from '../secrets.ts'
 import type { Operations } from './operations.ts'
 
 const LARGEST_REQUEST = 1 << 20
+const clients = new Set<WebSocket>()
+
+/** Tells Python's watchdog that a long request is still getting on. */
+export function reportProgress(gameSeconds: number): void {
+  for (const client of clients) client.send(JSON.stringify({ id: null, gameSeconds }))
+}
 
 async function answer(operations: Operations, text: string): Promise<object> {
   let id: unknown = null
@@ -30,6 +36,8 @@ export async function serveBridge(operations: Operations, secret: string): Promi
       matchesSecret(req.headers.authorization ?? '', `Bearer ${secret}`),
   })
   server.on('connection', (socket) => {
+    clients.add(socket)
+    socket.on('close', () => clients.delete(socket))
     socket.on('error', (error) => console.error(error.message))
     socket.on('message', async (text) =>
       socket.send(JSON.stringify(await answer(operations, text.toString()))),

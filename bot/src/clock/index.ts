@@ -13,8 +13,13 @@ export interface Clock {
   reset(): void
 }
 
+/** Told how many game seconds the current `run` has taken so far. */
+export type OnProgress = (gameSeconds: number) => void
+
+const REPORT_EVERY_NANOSECONDS = 100_000_000n
+
 /** Call it before connecting a bot or making a server. */
-export function installClock(): Clock {
+export function installClock(onProgress?: OnProgress): Clock {
   const timers = FakeTimers.install({
     now: 0,
     toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date'],
@@ -32,10 +37,17 @@ export function installClock(): Clock {
       work.then(settle, settle)
       // The sockets deliver on `nextTick`, so one turn of the event loop leaves nothing in flight.
       await nextTurn()
+      const startedAt = timers.now
+      let reportedAt = { game: startedAt, real: process.hrtime.bigint() }
       while (!settled) {
         if (timers.countTimers() === 0) throw new Error('The game waits for something that no timer brings')
         timers.next()
         await nextTurn()
+        const real = process.hrtime.bigint()
+        if (timers.now > reportedAt.game && real - reportedAt.real >= REPORT_EVERY_NANOSECONDS) {
+          reportedAt = { game: timers.now, real }
+          onProgress?.((timers.now - startedAt) / 1000)
+        }
       }
       return work
     },

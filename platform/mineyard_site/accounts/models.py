@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import secrets
 from datetime import timedelta
@@ -5,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import models
+from django.db import OperationalError, models
 from django.utils import timezone
 
 from mineyard_site.accounts.roles import GRANTABLE
@@ -65,7 +66,9 @@ class ApiToken(Credential):
         """Seldom, so that a call which only reads does not wait for SQLite's one writer."""
         now = timezone.now()
         if self.used_at is None or now - self.used_at > timedelta(hours=1):
-            ApiToken.objects.filter(pk=self.pk).update(used_at=now)
+            # Calls that only read go on working on a full disk.
+            with contextlib.suppress(OperationalError):
+                ApiToken.objects.filter(pk=self.pk).update(used_at=now)
 
 
 class SignInLink(Credential):

@@ -15,7 +15,8 @@ _SQLITE_OPTIONS = {
     # A deferred transaction that turns into a write fails at once, instead of waiting its turn.
     "transaction_mode": "IMMEDIATE",
     "timeout": 30,
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    # A commit returns once it is on the disk. On macOS that also takes fullfsync.
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
 }
 _POSTGRESQL_OPTIONS = {
     # Each request has a thread of its own, which would else open a connection of its own.
@@ -52,7 +53,7 @@ def _database(url: str) -> dict[str, Any]:
 
 def _files(url: str) -> dict[str, Any]:
     if not url:
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "mineyard_site.stored_files.SyncedStorage"}
     parts = urlsplit(url)
     if parts.scheme != "s3" or not parts.netloc or {"@", ":"} & set(parts.netloc):
         raise InputError(
