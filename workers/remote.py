@@ -39,7 +39,10 @@ class RemoteAgent:
 
     def start(self, briefing: Briefing) -> None:
         # It goes with the first turn, so that an agent learns nothing of an episode that may yet not count.
-        self._untold = [Start(episode=self._episode.pk, **vars(briefing))]
+        start = Start(episode=self._episode.pk, **vars(briefing))
+        # The language models that it is ranked against are not shown these.
+        start.task = start.task.model_copy(update={"milestones": [], "disturbances": []})
+        self._untold = [start]
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
         with lifecycle.writing(self._lease, shown=False):

@@ -1,3 +1,5 @@
+import re
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django_filters import rest_framework as filters
 
@@ -43,9 +45,9 @@ class RunFilter(filters.FilterSet):  # type: ignore[misc]
             tagged = Exists(
                 Tag.objects.filter(run=OuterRef("pk"), name__contains=word.lower().removeprefix("#"))
             )
-            runs = runs.filter(
-                Q(tagged, *((f"{field}__icontains", word) for field in SEARCHED), _connector=Q.OR)
-            )
+            # SQLite's `icontains` would ignore case for A to Z only.
+            matches = ((f"{field}__iregex", re.escape(word)) for field in SEARCHED)
+            runs = runs.filter(Q(tagged, *matches, _connector=Q.OR))
         return runs
 
 

@@ -41,8 +41,6 @@ class RunKind:
     """In place of the table of episodes."""
     on_cancel: Callable[[Run], None] | None = None
     """Runs in the transaction that cancels an active run, before its jobs are ended."""
-    personal: bool = False
-    """Only its owner or an admin may cancel it."""
 
 
 KINDS: dict[str, RunKind] = {}
@@ -63,11 +61,6 @@ def owns(user: User, run: Run) -> bool:
 def check_owns(user: User, run: Run, verb: str) -> None:
     if not owns(user, run):
         raise PermissionDenied(f"Only {run.owner} or an admin may {verb} this run.")
-
-
-def check_may_cancel(user: User, run: Run) -> None:
-    if KINDS[run.kind].personal:
-        check_owns(user, run, "cancel")
 
 
 def rerun(run: Run, owner: User) -> Run:

@@ -194,7 +194,7 @@ def cancel(run: Run, reason: str = "", user: User | None = None) -> None:
         in_play = run.episodes.filter(job__status=Status.CANCELLED, step_count__gt=0)
         withdrawals.record(in_play, Withdrawal.Cause.CANCELLED, user)
         Run.objects.filter(pk=run.pk).update(
-            status=Status.CANCELLED, cancel_reason=reason, ended_at=clock.now()
+            status=Status.CANCELLED, cancel_reason=reason, cancelled_by=user, ended_at=clock.now()
         )
 
 

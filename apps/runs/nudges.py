@@ -1,4 +1,4 @@
-"""All that Redis carries: "claim the next job" and "this job changed".
+"""The messages that Redis carries: "claim the next job" and "this job changed".
 
 Neither holds any state, and both may be lost: the reaper and the viewers also look at the database.
 """

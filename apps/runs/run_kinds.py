@@ -17,5 +17,5 @@ KINDS = (
     RunKind(contests.DUEL, contests.summary, requests.Duel, contests.queue_duel),
     RunKind(goals.GOAL, goals.summary, requests.Goal, goals.queue_goal),
     RunKind(goals.STANDBY, goals.summary, requests.Standby, goals.queue_standby),
-    RunKind(remote.KIND, queueing.summary, on_cancel=remote.end_the_episode_in_play, personal=True),
+    RunKind(remote.KIND, queueing.summary, on_cancel=remote.end_the_episode_in_play),
 )

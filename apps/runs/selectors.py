@@ -7,7 +7,7 @@ from apps.runs.models import Episode, Run
 
 def runs() -> QuerySet[Run]:
     return (
-        Run.objects.select_related("owner")
+        Run.objects.select_related("owner", "cancelled_by")
         .prefetch_related("tags")
         .annotate(
             episode_count=_count_episodes(),

@@ -60,7 +60,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    kinds.check_may_cancel(cast(User, request.user), run)
+    kinds.check_owns(cast(User, request.user), run, "cancel")
     lifecycle.cancel(run, user=cast(User, request.user))
     back = request.headers.get("Referer", "")
     return redirect(

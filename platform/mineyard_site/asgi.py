@@ -9,7 +9,11 @@ from django.core.handlers.asgi import ASGIHandler
 from mineyard_site import sockets
 from mineyard_site.access.sockets import SocketGate
 from mineyard_site.body_limit import BodyLimit
+from mineyard_site.repeats.middleware import FinishWrites
 
 application = ProtocolTypeRouter(
-    {"http": BodyLimit(ASGIHandler()), "websocket": SocketGate(sockets.watching, sockets.acting)}
+    {
+        "http": BodyLimit(FinishWrites(ASGIHandler())),
+        "websocket": SocketGate(sockets.watching, sockets.acting),
+    }
 )

@@ -10,7 +10,7 @@ from apps.runs import benchmarks, catalog, selectors
 from apps.runs.traces import store_progress, store_result
 from mineyard_site.accounts.models import ApiToken
 from tests.platform import databases
-from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform
+from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform, sign_in
 from tests.support.openai_server import OpenAIServer
 from workers.pool import pool
 from workers.runner import run_next_job
@@ -159,7 +159,7 @@ def page(live):
         page.route(lambda url: not url.startswith(f"{live.address}/"), stay_at_home)
         page.on("pageerror", problems.append)
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.goto(live.output("link"))
+        sign_in(page, live.output("link"))
         yield page
     # htmx logs these two whenever a page is left in the middle of a poll. A failed request logs a third.
     assert [each for each in problems if not str(each).startswith(LEFT_MID_POLL)] == []

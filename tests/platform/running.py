@@ -166,9 +166,21 @@ class Platform:
         return wait_for(find)
 
 
+def form_token(page):
+    return re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]
+
+
+def sign_in(page, link):
+    page.goto(link)
+    page.get_by_role("button", name="Sign in as").click()
+    page.wait_for_url("/")
+
+
 def session_cookie(platform):
     """Signs in with a new link."""
     cookies = urllib.request.HTTPCookieProcessor()
     browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), cookies)
-    browser.open(platform.output("link")).close()
+    link = platform.output("link")
+    with browser.open(link) as page:
+        browser.open(link, f"csrfmiddlewaretoken={form_token(page.read().decode())}".encode()).close()
     return "; ".join(f"{cookie.name}={cookie.value}" for cookie in cookies.cookiejar)

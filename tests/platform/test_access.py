@@ -11,6 +11,7 @@ from django.test import Client
 from django.urls import get_resolver, include, path
 from rest_framework.decorators import api_view, authentication_classes, permission_classes
 
+from apps.runs.models import Run
 from mineyard_site import sockets
 from mineyard_site.access import sockets as socket_gate
 from mineyard_site.accounts import services
@@ -28,6 +29,7 @@ PUBLIC = {
     *("/api/v1/leaderboard/export.csv", "/api/v1/leaderboard/export.json", "/api/v1/suites/"),
 }
 MEMBERS_ADMIN = ("/admin/datasets/", "/admin/runs/task/", "/admin/password_change/")
+RUN = {"kind": "benchmark", "tasks": ["gather_wood"], "agents": ["random"], "seeds": [1]}
 GATE = socket_gate.SocketGate(sockets.watching, sockets.acting)
 
 
@@ -183,6 +185,50 @@ def test_the_public_leaderboard_leads_to_no_private_page(client, user, settings)
 
 def test_a_token_is_for_the_api_alone(user):
     assert refusal(Client(headers=bearer(user)).post("/account/tokens/")) == "who are you"
+
+
+@pytest.mark.parametrize(
+    "header", ["{valid}", "Token {revoked}", "Bearer {revoked}", "{revoked}", "Token", "Basic YTpi", ""]
+)
+def test_a_bad_authorization_header_never_falls_back_to_the_session(transactional_db, pages, user, header):
+    revoked = ApiToken.issue(user)
+    ApiToken.objects.all().delete()
+    headers = {"Authorization": header.format(valid=ApiToken.issue(user), revoked=revoked)}
+    assert pages.post("/api/v1/runs/", RUN, "application/json", headers=headers).status_code == 401
+    assert pages.post("/demonstration/", headers=headers).status_code == 401
+    assert not admits("/ws/v1/play/", session(user) | headers)
+    assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize("scheme", ["Token", "Bearer", "bearer"])
+def test_a_token_outranks_the_session_beside_it(transactional_db, pages, user, member, viewer, scheme):
+    bobs, vics = ({"Authorization": f"{scheme} {ApiToken.issue(each)}"} for each in (member, viewer))
+    assert pages.post("/api/v1/runs/", RUN, "application/json", headers=bobs).json()["owner"] == "bob"
+    assert pages.post("/api/v1/runs/", RUN, "application/json", headers=vics).status_code == 403
+    assert pages.get("/team/", headers=bobs).status_code == 401
+    assert [admits("/ws/v1/play/", session(user) | each) for each in (bobs, vics)] == [True, False]
+
+
+def test_only_its_owner_or_an_admin_cancels_a_run_and_the_run_says_who(queue, member, member_api, pages):
+    adas, bobs, also_bobs = queue(), queue(owner=member), queue(owner=member)
+    as_bob = browser(member)
+    assert as_bob.post(f"/runs/{adas.pk}/cancel/").status_code == 403
+    refused = member_api.post(f"/api/v1/runs/{adas.pk}/cancel/")
+    assert (refused.status_code, refused.json()["detail"]) == (
+        403,
+        "Only ada or an admin may cancel this run.",
+    )
+    left = member_api.get(f"/api/v1/runs/{adas.pk}/").json()
+    assert (left["status"], left["cancelled_by"]) == ("queued", None)
+    for run in (adas, bobs):
+        for page in ("/runs/", f"/runs/{run.pk}/", f"/episodes/{run.episodes.get().pk}/"):
+            assert (f"/runs/{run.pk}/cancel/" in as_bob.get(page).text) == (run == bobs), page
+
+    assert member_api.post(f"/api/v1/runs/{bobs.pk}/cancel/").json()["cancelled_by"] == "bob"
+    for run in (bobs, also_bobs):
+        pages.post(f"/runs/{run.pk}/cancel/")
+    assert "Cancelled by bob." in as_bob.get(f"/runs/{bobs.pk}/").text
+    assert "Cancelled by ada." in as_bob.get(f"/runs/{also_bobs.pk}/").text
 
 
 def test_a_polled_part_reloads_its_page_once_signed_out(client, db):

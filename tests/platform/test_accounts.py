@@ -14,6 +14,7 @@ from mineyard_site.accounts import views
 from mineyard_site.accounts.models import ApiToken, Invitation, SignInLink
 from mineyard_site.accounts.roles import Role, role_of
 from mineyard_site.accounts.services import change_role, new_sign_in_link
+from tests.platform.running import form_token
 
 PASSWORD = "cobbled-deepslate"
 
@@ -82,9 +83,40 @@ def set_password(client, **more):
 def test_a_link_signs_in_once(user):
     path = urlsplit(new_sign_in_link(user)).path
     first, second = Client(), Client()
-    first.get(path)
-    assert "already used" in second.get(path, follow=True).text
+    first.post(path)
+    assert "already used" in second.post(path, follow=True).text
     assert (signed_in(first), signed_in(second)) == (True, False)
+
+
+def test_opening_a_link_names_the_account_and_signs_nobody_in(pages, member):
+    path, preview = urlsplit(new_sign_in_link(member)).path, Client(enforce_csrf_checks=True)
+    assert preview.head(path).status_code == 200
+    page = preview.get(path).text
+    assert ("Sign in as bob" in page, "mineyard_session" in preview.cookies) == (True, False)
+    assert "You are signed in as ada" in pages.get(path).text
+    assert preview.post(path).status_code == 403
+    assert (signed_in(preview), SignInLink.objects.count()) == (False, 1)
+    preview.post(path, {"csrfmiddlewaretoken": form_token(page)})
+    assert preview.get("/account/").context["user"] == member
+    assert "already used" in pages.get(path, follow=True).text
+
+
+@pytest.mark.parametrize("deactivated", ["under Team", "by the last release"])
+def test_reactivating_a_user_signs_no_old_browser_back_in(pages, bob, deactivated):
+    browsers = [Client(), Client()]
+    for browser in browsers:
+        sign_in(client=browser)
+    pages.post(f"/team/users/{bob.pk}/role/", {"role": Role.VIEWER})
+    assert [signed_in(browser) for browser in browsers] == [True, True]
+    if deactivated == "under Team":
+        pages.post(f"/team/users/{bob.pk}/role/", {"role": Role.NOBODY})
+        assert Session.objects.count() == 1
+    else:
+        User.objects.filter(pk=bob.pk).update(is_active=False)
+    pages.post(f"/team/users/{bob.pk}/role/", {"role": Role.MEMBER})
+    assert [signed_in(browser) for browser in (*browsers, pages)] == [False, False, True]
+    sign_in(client=browsers[0])
+    assert signed_in(browsers[0])
 
 
 @pytest.mark.parametrize(("kind", "days"), [(ApiToken, None), (SignInLink, 1), (Invitation, 7)])
@@ -157,8 +189,8 @@ def test_a_sign_in_link_lasts_only_while_its_maker_is_an_admin(pages, user, memb
     from_the_command = urlsplit(new_sign_in_link(member)).path
     change_role(user, role)
     first, second = Client(), Client()
-    first.get(made)
-    second.get(from_the_command)
+    first.post(made)
+    second.post(from_the_command)
     assert (signed_in(first), signed_in(second)) == (role == Role.ADMIN, True)
 
 
@@ -214,7 +246,7 @@ def test_a_first_password_needs_no_old_one(pages):
 @pytest.mark.parametrize(("minutes", "status"), [(14, 302), (16, 200)])
 def test_an_admins_link_replaces_a_forgotten_password_for_a_while(pages, bob, later, minutes, status):
     client = Client()
-    client.get(urlsplit(shown_once(pages.post(f"/team/users/{bob.pk}/link/"))).path)
+    client.post(urlsplit(shown_once(pages.post(f"/team/users/{bob.pk}/link/"))).path)
     later(minutes * 60)
     assert set_password(client).status_code == status
 

@@ -17,12 +17,15 @@ from django.db import connection
 
 from apps.leaderboard.models import Submission
 from apps.runs.models import Agent, Run
+from apps.training import checkpoints
+from apps.training.models import Checkpoint
 from mineyard.errors import InputError, PlatformError
 from mineyard_site import home
 from mineyard_site.backup import archive, cli, restoring, saving, tables
 from tests.platform import databases
 from tests.platform.results import board, played, small_suite
 from tests.platform.running import MINEYARD, Platform
+from tests.platform.test_access import RUN
 from tests.platform.trainings import checkpoint_bytes, upload
 
 AWKWARD = 'a "quote", \\, \N{PICK}, \r\n, \N{LINE SEPARATOR} and %s'
@@ -40,6 +43,7 @@ def yard(transactional_db, api, user, pages, tmp_path, monkeypatch):
     Submission.objects.update(created_at=datetime(2020, 2, 29, 1, 2, 3, 456789, UTC))
     assert upload(api, checkpoint_bytes()).status_code == 201
     default_storage.save("a folder/\N{PICK}", ContentFile(b""))
+    assert api.post("/api/v1/runs/", RUN, "json", headers={"Idempotency-Key": "a"}).status_code == 201
     cli.backup(path := tmp_path / "backup.zip")
     return path
 
@@ -126,6 +130,21 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(yard, monkeypatch):
     assert Agent.objects.filter(spec__startswith="meanwhile").count() == 3
     cli.restore(busy, replace=True)
     assert everything() == original
+
+
+def test_a_backup_starts_over_if_a_row_and_its_file_are_deleted_meanwhile(yard, api, monkeypatch, capsys):
+    doomed, listing = list(Checkpoint.objects.all()), saving.stored_files
+
+    def stored_files(*folder):
+        while doomed:
+            checkpoints.delete(row := doomed.pop(), row.owner)
+        return listing(*folder)
+
+    monkeypatch.setattr(saving, "stored_files", stored_files)
+    capsys.readouterr()
+    cli.backup(busy := yard.with_name("busy.zip"), as_json=True)
+    assert json.loads(capsys.readouterr().out)["missing"] == []
+    assert entries(busy)["tables/training.checkpoint.jsonl"] == b""
 
 
 def test_a_bad_archive_is_refused_and_nothing_is_lost(yard, api, tmp_path, monkeypatch):

@@ -78,6 +78,8 @@ def test_the_forms_take_labels_and_keep_them_after_a_mistake(pages):
         ("search=expert", "b"),
         ("search=bob", "b"),
         ("search=tasks", ""),
+        ("search=%C3%BCbung", "b"),
+        ("search=(.*", ""),
         ("search=%25", "a"),
         ("tag=Paper", "a"),
         ("owner=ada&kind=benchmark&status=queued", "a"),
@@ -86,7 +88,7 @@ def test_the_forms_take_labels_and_keep_them_after_a_mistake(pages):
 def test_the_page_and_the_api_find_the_same_runs(api, pages, queue, member, query, expected):
     runs = {"a": queue(), "b": queue(["stone_pickaxe"], ["expert"], owner=member)}
     labels.label(runs["a"], "Baseline, 100%", ["paper"])
-    labels.label(runs["b"], "", ["paper2"], "With a prompt that is longer")
+    labels.label(runs["b"], "", ["paper2"], "With a prompt that is longer. Übung")
     wanted = {runs[letter].pk for letter in expected}
     assert {run["id"] for run in api.get(f"/api/v1/runs/?{query}").json()["results"]} == wanted
     assert {run.pk for run in pages.get(f"/runs/?{query}").context["runs"]} == wanted

@@ -19,8 +19,9 @@ from apps.runs.models import Episode
 from apps.runs.remote import runs
 from mineyard import make_agent
 from mineyard.client import play
-from mineyard.client.protocol import Play
+from mineyard.client.protocol import Play, Start
 from mineyard.errors import InputError, PlatformError
+from mineyard.tasks import bundled_tasks
 from tests.platform.running import DIRECT, PATIENCE_SECONDS, wait_for
 
 PLAY = {"type": "play", "agent": "raw", "tasks": ["gather_wood"], "seeds": [1, 2]}
@@ -242,3 +243,11 @@ def test_a_connection_holds_one_worker_and_a_user_a_few_connections(user):
 def test_a_users_agent_cannot_pass_for_a_providers_model(db, django_user_model):
     with pytest.raises(RefusedError, match="would pass for"):
         catalog.external_agent(django_user_model.objects.create_user("OpenAI"), "gpt-4.1")
+
+
+def test_an_agent_is_not_told_the_milestones_or_the_disturbances(live):
+    task = next(task for task in bundled_tasks().values() if task.disturbances and task.milestones)
+    with line_to(live) as line:
+        line.say(PLAY | {"tasks": [task.id], "seeds": [1]})
+        told = Start.model_validate(line.hear("start")).task
+    assert (told.goal, told.success, told.milestones, told.disturbances) == (task.goal, task.success, [], [])

@@ -1,16 +1,15 @@
 """Uploads, replayed on the real pair."""
 
 import copy
+import dataclasses
 import json
 import sys
 
 import pytest
-from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
 from apps.leaderboard import rescoring, submissions, suites
-from apps.leaderboard.api import submissions as upload_api
 from apps.leaderboard.models import Submission
 from apps.runs import catalog, lifecycle
 from apps.runs.models import Episode, Run, Step
@@ -22,6 +21,7 @@ from mineyard.episodes.loop import Seat, play_episode, play_match
 from mineyard.scoring import SCORER_VERSION, score_trace, traces
 from mineyard.tasks import bundled_tasks, load_task, parse_task
 from mineyard.worlds.actions import Action
+from mineyard_site.access import throttles
 from mineyard_site.accounts.models import ApiToken
 from tests.platform.results import board, small_suite
 from tests.support.traces import Story
@@ -81,7 +81,6 @@ def post(client, content, name="trace.json", **fields):
 
 @pytest.fixture(autouse=True)
 def one_cell(user):
-    cache.clear()
     return small_suite([1], ["gather_wood"])
 
 
@@ -330,7 +329,7 @@ def test_a_bad_request_is_refused(api):
 
 def test_the_count_and_the_rate_are_limited_for_each_user(api, member_api, monkeypatch):
     monkeypatch.setattr(submissions, "MOST_PENDING", 2)
-    monkeypatch.setattr(upload_api, "UPLOADS_AN_HOUR", 3)
+    monkeypatch.setattr(throttles, "UPLOADS", dataclasses.replace(throttles.UPLOADS, most=3))
     replies = [post(api, story({"seed": seed})) for seed in range(4)]
     assert [reply.status_code for reply in replies] == [201, 201, 429, 429]
     assert "at most 2 uploads waiting" in replies[2].text

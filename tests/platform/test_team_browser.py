@@ -52,7 +52,20 @@ def test_the_admin_and_the_api_page_work_under_the_policy(live, page):
         page.get_by_role("button", name="Execute").click()
     assert reply.value.status == 200
 
-    # In a tab of its own, whose console may complain.
+    # In tabs of their own, whose consoles may complain.
+    docs = page.context.browser.new_context(storage_state=page.context.storage_state()).new_page()
+    docs.goto(f"{live.address}/api/v1/docs/")
+    docs.get_by_role("button", name="Authorize").first.click()
+    docs.locator(".auth-container", has_text="tokenAuth").locator("input").fill(live.output("token"))
+    docs.locator(".auth-container", has_text="tokenAuth").locator("button.authorize").click()
+    docs.get_by_role("button", name="Close").last.click()
+    docs.locator("#operations-runs-runs_rerun_create button").first.click()
+    docs.get_by_role("button", name="Try it out").click()
+    docs.get_by_placeholder("id", exact=True).fill(str(run))
+    with docs.expect_response(f"**/runs/{run}/rerun/") as bare_token:
+        docs.get_by_role("button", name="Execute").click()
+    assert bare_token.value.status == 401
+
     other = page.context.browser.new_page()
     other.goto(f"{live.address}/sign-in/")
     other.evaluate("""() => new Promise((resolve) => {

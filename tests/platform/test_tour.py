@@ -266,7 +266,8 @@ def test_a_newcomer(tour, page, live):
 
 
 def test_the_refusals(tour, page, live):
-    page.goto(live.link)
+    tour.look("sign-in-link", live.link)
+    tour.press("Sign in as admin")
     tour.sign_out()
     tour.look("sign-in", "/sign-in/")
     tour.fill(username="vera", password="wrong")

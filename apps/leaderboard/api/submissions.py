@@ -1,14 +1,12 @@
-from typing import Any, NoReturn, cast
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.utils import extend_schema
 from rest_framework import status, viewsets
-from rest_framework.exceptions import Throttled
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.throttling import UserRateThrottle
 
 from apps.common.api import body_of
 from apps.common.errors import RefusedError
@@ -18,20 +16,6 @@ from apps.leaderboard.models import Submission
 from apps.leaderboard.uploads import Upload
 from mineyard.episodes.files import MAX_UPLOAD_BYTES
 
-UPLOADS_AN_HOUR = 1000
-
-
-class UploadRate(UserRateThrottle):
-    """Refused uploads count too, since reading them is the work."""
-
-    scope = "uploads"
-
-    def get_rate(self) -> str:
-        return f"{UPLOADS_AN_HOUR}/hour"
-
-    def allow_request(self, request: Request, view: Any) -> bool:
-        return request.method != "POST" or super().allow_request(request, view)
-
 
 class SubmissionViewSet(viewsets.ReadOnlyModelViewSet[Submission]):
     """Uploaded results, the newest first."""
@@ -39,7 +23,6 @@ class SubmissionViewSet(viewsets.ReadOnlyModelViewSet[Submission]):
     queryset = submissions.listed()
     serializer_class = SubmissionSerializer
     parser_classes = [MultiPartParser]
-    throttle_classes = [UploadRate]
     filterset_fields = ["agent", "task"]
 
     @extend_schema(request=UploadSerializer, responses={200: ReceiptSerializer, 201: ReceiptSerializer})
@@ -55,9 +38,6 @@ class SubmissionViewSet(viewsets.ReadOnlyModelViewSet[Submission]):
             self.get_queryset().get(pk=submission.pk), context={"duplicate": duplicate}
         )
         return Response(receipt.data, status.HTTP_200_OK if duplicate else status.HTTP_201_CREATED)
-
-    def throttled(self, request: Request, wait: float) -> NoReturn:
-        raise Throttled(wait, f"One user may upload at most {UPLOADS_AN_HOUR:,} files an hour.")
 
 
 def _upload(file: "UploadedFile[bytes]") -> Upload:

@@ -37,6 +37,7 @@ def run_requests() -> list[type[serializers.Serializer[Any]]]:
 
 class RunSerializer(serializers.ModelSerializer[Run]):
     owner = serializers.CharField(source="owner.username")
+    cancelled_by = serializers.CharField(source="cancelled_by.username", allow_null=True)
     episodes = serializers.IntegerField(source="episode_count")
     scored = serializers.IntegerField(source="scored_count")
     successes = serializers.IntegerField(source="success_count")
@@ -48,7 +49,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         fields = [
             *("id", "status", "kind", "owner", "parameters", "episodes", "scored", "successes", "error"),
             *("cancel_reason", "tokens", "cost", "created_at", "started_at", "ended_at"),
-            *("name", "tags", "notes", "waiting"),
+            *("name", "tags", "notes", "waiting", "cancelled_by"),
         ]
 
     @cached_property

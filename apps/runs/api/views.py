@@ -52,9 +52,9 @@ class RunViewSet(viewsets.ReadOnlyModelViewSet[Run]):
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
-        """End the run now. Its finished episodes stay."""
+        """End the run now. Its finished episodes stay. Only its owner or an admin may."""
         run = self.get_object()
-        kinds.check_may_cancel(cast(User, request.user), run)
+        kinds.check_owns(cast(User, request.user), run, "cancel")
         lifecycle.cancel(run, user=cast(User, request.user))
         return self._reply(run, status.HTTP_200_OK)
 

@@ -28,6 +28,7 @@ class Run(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
     error = models.TextField(blank=True)
     cancel_reason = models.TextField(blank=True, help_text="Set if the platform cancelled it.")
+    cancelled_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     tokens = models.PositiveBigIntegerField(default=0, help_text="Broken-off attempts count too.")
     cost = models.FloatField(null=True, help_text="Of the agents that have prices.")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -11,14 +11,11 @@ from django.http import HttpRequest, parse_cookie
 from mineyard_site.accounts.models import ApiToken
 
 
-def offered_secret(authorization: str) -> str | None:
-    """None for another scheme, such as a proxy's own."""
+def token_for(authorization: str) -> ApiToken | None:
+    """The valid token in an Authorization header, after the word `Token` or `Bearer`."""
     scheme, _, secret = authorization.strip().partition(" ")
-    return secret.strip() if scheme.lower() == "token" else None
-
-
-def token_for(secret: str) -> ApiToken | None:
-    if token := ApiToken.find(secret):
+    token = ApiToken.find(secret.strip()) if scheme.lower() in ("token", "bearer") else None
+    if token:
         token.note_use()
     return token
 
@@ -30,8 +27,8 @@ def headers_of(scope: dict[str, Any]) -> dict[str, str]:
 @database_sync_to_async
 def user_of(headers: dict[str, str]) -> Any:
     """For what comes before Django's own handling of a request, or has none."""
-    if (secret := offered_secret(headers.get("authorization", ""))) is not None:
-        token = token_for(secret)
+    if "authorization" in headers:
+        token = token_for(headers["authorization"])
         return token and token.user
     request, cookies = HttpRequest(), parse_cookie(headers.get("cookie", ""))
     sessions = import_module(settings.SESSION_ENGINE)

@@ -12,8 +12,17 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from mineyard_site.access import policy, throttles
-from mineyard_site.access.callers import offered_secret, token_for
+from mineyard_site.access.callers import token_for
 from mineyard_site.accounts.roles import Role, role_of
+
+INVALID_TOKEN = (
+    "The header Authorization holds no valid token. It must be `Token …` or `Bearer …`, with a token from "
+    "your account's page."
+)
+HEADER_ON_A_PAGE = (
+    "Pages take no header Authorization: a token works for /api/ and /ws/ only. A proxy that asks for a "
+    "password of its own must not pass that header on."
+)
 
 
 class Gate(MiddlewareMixin):
@@ -39,22 +48,24 @@ class Gate(MiddlewareMixin):
 
 def _check(request: HttpRequest) -> HttpResponse | None:
     assert request.resolver_match is not None
-    secret = offered_secret(request.headers.get("Authorization", "")) if _is_call(request) else None
-    token = token_for(secret) if secret else None
-    if secret is not None:
+    authorization = request.headers.get("Authorization")
+    token = token_for(authorization) if authorization and _is_call(request) else None
+    if authorization is not None:
         request.user = token.user if token else AnonymousUser()
     role = role_of(request.user)
     if role == Role.NOBODY:
         throttles.count_anonymous(request.META.get("REMOTE_ADDR", ""))
     elif _is_call(request):
         throttles.count_call(cast(User, request.user))
-    if secret is not None and token is None:
-        return _unknown(request, "That token is not valid. Make a new one on your account's page.")
+    if authorization is not None and token is None:
+        return _unknown(request, INVALID_TOKEN if _is_call(request) else HEADER_ON_A_PAGE)
     least = policy.least_role(request.method or "", request.path, request.resolver_match)
     if role == Role.NOBODY < least:
         return _unknown(request, "Send the header `Authorization: Token …`.")
     if role < least:
         return refuse(request, HTTPStatus.FORBIDDEN, policy.refusal(role, least))
+    if request.method == "POST" and request.path == "/api/v1/submissions/":
+        throttles.UPLOADS.count(request.user.pk)
     if _holds_nul(request):
         return refuse(request, HTTPStatus.BAD_REQUEST, "The request holds a NUL character.")
     vars(request).update(admitted=True, token=token)
@@ -73,10 +84,10 @@ def _holds_nul(request: HttpRequest) -> bool:
 
 
 def _unknown(request: HttpRequest, advice: str) -> HttpResponse:
-    if _is_call(request):
-        return JsonResponse(
-            {"detail": advice}, status=HTTPStatus.UNAUTHORIZED, headers={"WWW-Authenticate": "Token"}
-        )
+    if _is_call(request) or "Authorization" in request.headers:
+        response = refuse(request, HTTPStatus.UNAUTHORIZED, advice)
+        response["WWW-Authenticate"] = "Token"
+        return response
     if "HX-Request" in request.headers:
         return HttpResponseClientRefresh()  # Else the sign-in page would be swapped into a polled part.
     return redirect_to_login(request.get_full_path())

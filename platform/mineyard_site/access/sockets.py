@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
+from asgiref.sync import sync_to_async
 from channels.routing import URLRouter
 from django.conf import settings
 from django.db import DatabaseError
@@ -31,7 +32,7 @@ class SocketGate:
         if not _own_origin(headers):
             headers.pop("cookie", None)
         least, user = self._least_role(scope["path"]), await user_of(headers)
-        if least is None or role_of(user) < least or _throttled(user):
+        if least is None or role_of(user) < least or await _throttled(user):
             await receive()
             await send({"type": "websocket.close"})
             return
@@ -79,6 +80,7 @@ def _own_origin(headers: dict[str, str]) -> bool:
     return parts.scheme in schemes and parts.netloc == headers.get("host")
 
 
+@sync_to_async(thread_sensitive=False)
 def _throttled(user: Any) -> bool:
     try:
         throttles.count_call(user)

@@ -1,4 +1,6 @@
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.urls import reverse
 
@@ -31,11 +33,6 @@ def new_sign_in_link(user: User, address: str = "", issuer: User | None = None) 
     return (address or home.address()) + reverse("sign-in-link", args=[SignInLink.issue(user, issuer=issuer)])
 
 
-def spend_sign_in_link(secret: str) -> User | None:
-    link = SignInLink.find(secret)
-    return link.user if link and link.spend() else None
-
-
 def invite(admin: User, role: int, note: str, address: str) -> str:
     return address + reverse("join", args=[Invitation.issue(admin, role=role, note=note)])
 
@@ -52,11 +49,14 @@ def join(invitation: Invitation, newcomer: User) -> bool:
 
 @transaction.atomic
 def change_role(user: User, role: int) -> None:
-    """`NOBODY` deactivates the account and ends its secrets. Its runs and results stay."""
+    """`NOBODY` deactivates the account and ends its sessions and secrets. Its runs and results stay."""
     # Locked, so that two admins cannot demote each other at once.
     admins = User.objects.select_for_update(no_key=True).filter(is_superuser=True, is_active=True)
     if role != Role.ADMIN and list(admins.order_by("pk")) == [user]:
         raise InputError(f"{user} is the only admin. Make another user an admin first.")
+    # On reactivating too, for a sign-in that was under way at the deactivation.
+    if role == Role.NOBODY or not user.is_active:
+        _end_sessions(user)
     grant(user, role)
     user.is_active = role != Role.NOBODY
     user.save(update_fields=["is_staff", "is_superuser", "is_active"])
@@ -66,3 +66,9 @@ def change_role(user: User, role: int) -> None:
     if not user.is_active:
         ApiToken.objects.filter(user=user).delete()
         SignInLink.objects.filter(user=user).delete()
+
+
+def _end_sessions(user: User) -> None:
+    for session in list(Session.objects.all()):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()

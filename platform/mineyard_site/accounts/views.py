@@ -12,12 +12,12 @@ from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from mineyard_site.access.gate import refuse
 from mineyard_site.accounts import services
 from mineyard_site.accounts.forms import JoinForm, PasswordForm, SignInForm, TokenForm
-from mineyard_site.accounts.models import ApiToken, Invitation
+from mineyard_site.accounts.models import ApiToken, Invitation, SignInLink
 
 MOST_TOKENS = 100
 # For this long after a sign-in link, a password can be set without the one that was forgotten.
@@ -27,15 +27,18 @@ sign_in = LoginView.as_view(form_class=SignInForm, template_name="accounts/sign_
 
 
 @never_cache
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    if user := services.spend_sign_in_link(secret):
-        login(request, user)
+    """Only the page's button uses the link up, since chat programs and mail scanners open links too."""
+    link = SignInLink.find(secret)
+    if link and request.method != "POST":
+        return render(request, "accounts/sign_in_link.html", {"account": link.user})
+    if link and link.spend():
+        login(request, link.user)
         request.session["may_reset_until"] = time.time() + RESET_SECONDS
-    if request.user.is_authenticated:
         return redirect("home")
     messages.error(request, "That sign-in link was already used, or has expired.")
-    return redirect("sign-in")
+    return redirect("home" if request.user.is_authenticated else "sign-in")
 
 
 @never_cache

@@ -11,16 +11,31 @@ from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
 from django.utils import timezone
 
+from mineyard.errors import PlatformError
 from mineyard.version import __version__
 from mineyard_site import home, schema
 from mineyard_site.backup import archive, tables
 
 # A session's row is its cookie, so whoever read a backup could use it.
 LEFT_EMPTY = {"sessions.session"}
+MAX_ATTEMPTS = 3
+
+
+class _OutdatedError(Exception):
+    """A row of the snapshot was deleted with its file, before that file was copied."""
 
 
 def save(path: Path) -> tuple[archive.Manifest, set[str]]:
     """Also returns the files that a row names and the storage lacks."""
+    for _ in range(MAX_ATTEMPTS):
+        with contextlib.suppress(_OutdatedError):
+            return _write(path)
+    raise PlatformError(
+        f"No backup was made: stored files were deleted during each of {MAX_ATTEMPTS} attempts. Try it again."
+    )
+
+
+def _write(path: Path) -> tuple[archive.Manifest, set[str]]:
     with home.creating(path) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as zipped:
         writer = archive.Writer(zipped)
         with _snapshot():
@@ -41,8 +56,11 @@ def save(path: Path) -> tuple[archive.Manifest, set[str]]:
             tables=described,
             sha256=writer.sha256,
         )
+        missing = named - set(manifest.files)
+        if missing - set(_named_files(found.values())):
+            raise _OutdatedError
         zipped.writestr(archive.MANIFEST, manifest.model_dump_json(indent=1))
-    return manifest, named - set(manifest.files)
+    return manifest, missing
 
 
 def stored_files(folder: str = "") -> Iterator[str]:

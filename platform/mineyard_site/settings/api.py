@@ -17,7 +17,10 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Mineyard API",
-    "DESCRIPTION": "Send `Authorization: Token …` with a token from your account's page.",
+    "DESCRIPTION": (
+        "Send `Authorization: Token …` or `Bearer …`, with a token from your account's page. A call that "
+        "changes something takes an `Idempotency-Key`, and is then done only once however often it is sent."
+    ),
     "VERSION": __version__,
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "ENUM_NAME_OVERRIDES": {

@@ -1,4 +1,4 @@
-"""Redis, which carries wake-ups for Celery and live events for Channels."""
+"""Redis, which carries wake-ups for Celery and live events for Channels, and counts for rate limits."""
 
 import os
 import ssl

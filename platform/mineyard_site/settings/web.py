@@ -15,6 +15,7 @@ django_stubs_ext.monkeypatch()
 INSTALLED_APPS = [
     "mineyard_site",
     "mineyard_site.accounts",
+    "mineyard_site.repeats",
     "apps.datasets",
     "apps.servers",
     "apps.runs",
@@ -40,11 +41,13 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "mineyard_site.full_disk.FullDiskMiddleware",
+    "mineyard_site.repeats.middleware.StoreReplies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "mineyard_site.access.gate.Gate",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "mineyard_site.repeats.middleware.AnswerRepeats",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]

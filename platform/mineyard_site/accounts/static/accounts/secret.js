@@ -1,6 +1,6 @@
 const panel = document.querySelector("#shown-once");
 if (panel) {
-  // Else a reload would post the form again, and make another secret.
+  // Else a reload would post the form again, and show the secret a second time.
   history.replaceState(null, "", panel.dataset.page);
   const button = panel.querySelector("button");
   // Browsers offer the clipboard only on HTTPS and on loopback.
