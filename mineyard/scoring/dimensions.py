@@ -1,6 +1,7 @@
 """The arithmetic of the scorecard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from statistics import fmean
 
@@ -9,70 +10,93 @@ from mineyard.scoring.progress import Inventory, Progress
 from mineyard.scoring.scorecard import SCORER_VERSION, Capabilities, Scorecard
 from mineyard.tasks import Task
 
-Trials = list[tuple[int, bool]]
-"""Each time that a dimension was exercised: the step's number, and whether it went well."""
+
+@dataclass
+class _Trials:
+    """The times that a dimension was exercised."""
+
+    count: int = 0
+    lost_at: list[int] = field(default_factory=list)
+    """The numbers of the steps at which it went badly."""
+
+    def add(self, number: int, *, good: bool) -> None:
+        self.count += 1
+        if not good:
+            self.lost_at.append(number)
+
+    @property
+    def share(self) -> float:
+        return (self.count - len(self.lost_at)) / self.count
 
 
-def tally(
-    task: Task, start: Inventory, moves: Sequence[Move], *, success: bool, recoveries: Trials
-) -> Scorecard:
-    progress = Progress(task.milestones, start)
-    planning: Trials = []
-    for move in moves:
-        premature = progress.is_premature(move.products)
+class Dimensions:
+    """Counts one episode's trials, move by move. No move costs more for having many before it."""
+
+    def __init__(self, task: Task, start: Inventory) -> None:
+        self.progress = Progress(task.milestones, start)
+        self._milestones = len(task.milestones)
+        self._planning, self._tool_use = _Trials(), _Trials()
+        self._adaptation, self._efficiency = _Trials(), _Trials()
+        self._tried: set[str] = set()
+        self._last: Move | None = None
+
+    def add(self, move: Move) -> None:
+        premature = self.progress.is_premature(move.products)
         if premature is not None:
-            planning.append((move.number, not premature))
-        progress.see(move.inventories)
+            self._planning.add(move.number, good=not premature)
+        self.progress.see(move.inventories)
+        self._tool_use.add(move.number, good=not move.agent_fault)
 
-    trials = {
-        "planning": planning,
-        "tool_use": [(move.number, not move.agent_fault) for move in moves],
-        "adaptation": _adaptation(moves),
-        "robustness": [(number, made_good or success) for number, made_good in recoveries],
-        "efficiency": _efficiency(moves),
-    }
-    shares = {name: fmean(good for _, good in found) for name, found in trials.items() if found}
-    completion = 1.0 if success else len(progress.achieved) / max(len(task.milestones), 1)
-    if shares:
-        conduct = fmean(shares.values())
-        score, minebench_score = completion * (1 + conduct) / 2, (completion + conduct) / 2
-    else:
-        score = minebench_score = completion
-    return Scorecard(
-        success=success,
-        score=_rounded(score),
-        minebench_score=_rounded(minebench_score),
-        capabilities=Capabilities(
-            completion=_rounded(completion),
-            **{name: _rounded(shares[name]) if name in shares else None for name in trials},
-        ),
-        milestones=progress.achieved,
-        lost_at={name: [number for number, good in found if not good] for name, found in trials.items()},
-        scorer_version=SCORER_VERSION,
-    )
+        # A fault counts as not adapted to until the next move shows otherwise.
+        if self._last and self._last.agent_fault and _is_new_approach(self._last, move):
+            self._adaptation.lost_at.pop()
+        if move.agent_fault:
+            self._adaptation.add(move.number, good=False)
 
+        action = identity(move.action)
+        is_loop = action in self._tried and not move.advanced
+        self._efficiency.add(move.number, good=not (move.agent_fault or is_loop))
+        self._tried.add(action)
+        self._last = move
 
-def _adaptation(moves: Sequence[Move]) -> Trials:
-    return [
-        (move.number, any(_is_new_approach(move, after) for after in moves[index + 1 : index + 2]))
-        for index, move in enumerate(moves)
-        if move.agent_fault
-    ]
+    def scorecard(
+        self, *, success: bool, recoveries: Iterable[tuple[int, bool]] = (), with_lost_at: bool = True
+    ) -> Scorecard:
+        """`recoveries` has, for each disturbance, its step's number and whether it was made good."""
+        robustness = _Trials()
+        for number, made_good in recoveries:
+            robustness.add(number, good=made_good or success)
+        trials = {
+            "planning": self._planning,
+            "tool_use": self._tool_use,
+            "adaptation": self._adaptation,
+            "robustness": robustness,
+            "efficiency": self._efficiency,
+        }
+        shares = {name: found.share for name, found in trials.items() if found.count}
+        achieved = self.progress.achieved
+        completion = 1.0 if success else len(achieved) / max(self._milestones, 1)
+        if shares:
+            conduct = fmean(shares.values())
+            score, minebench_score = completion * (1 + conduct) / 2, (completion + conduct) / 2
+        else:
+            score = minebench_score = completion
+        return Scorecard(
+            success=success,
+            score=_rounded(score),
+            minebench_score=_rounded(minebench_score),
+            capabilities=Capabilities(
+                completion=_rounded(completion),
+                **{name: _rounded(shares[name]) if name in shares else None for name in trials},
+            ),
+            milestones=achieved,
+            lost_at={name: list(found.lost_at) for name, found in trials.items()} if with_lost_at else {},
+            scorer_version=SCORER_VERSION,
+        )
 
 
 def _is_new_approach(failed: Move, after: Move) -> bool:
     return after.action.tool != "stop" and identity(after.action) != identity(failed.action)
-
-
-def _efficiency(moves: Sequence[Move]) -> Trials:
-    trials: Trials = []
-    tried = set()
-    for move in moves:
-        action = identity(move.action)
-        is_loop = action in tried and not move.advanced
-        trials.append((move.number, not (move.agent_fault or is_loop)))
-        tried.add(action)
-    return trials
 
 
 def _rounded(share: float) -> float:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pydantic import BaseModel, Field, JsonValue, NonNegativeInt
 
 from mineyard.jsonfiles import FileError, quote
-from mineyard.scoring.dimensions import tally
+from mineyard.scoring.dimensions import Dimensions
 from mineyard.scoring.moves import Move, tool_products
 from mineyard.scoring.progress import Inventory
 from mineyard.scoring.scorecard import Scorecard
@@ -90,7 +90,10 @@ def score_run(run: Run, task: Task) -> Scorecard:
     start: Counter[str] = Counter()
     for inventory in inventories[: acting[0] + 1]:
         start |= Counter(inventory)
-    return tally(task, start, list(_moves(run, task, inventories, acting)), success=success, recoveries=[])
+    dimensions = Dimensions(task, start)
+    for move in _moves(run, task, inventories, acting):
+        dimensions.add(move)
+    return dimensions.scorecard(success=success)
 
 
 def _moves(run: Run, task: Task, inventories: list[dict[str, int]], acting: list[int]) -> Iterator[Move]:

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, PositiveInt, model_validator
 
 from mineyard import rules
-from mineyard.episodes.trace import Step, Trace
+from mineyard.episodes.trace import Step
 from mineyard.rules.crafting import SMELT_TICKS
 from mineyard.scoring.moves import listed, named_item
-from mineyard.scoring.progress import Inventory, achieved_milestones, inventories_of, possessions
+from mineyard.scoring.progress import Inventory, inventories_of, possessions
 from mineyard.tasks import Task
 from mineyard.validation import validate
 from mineyard.worlds.actions import Action
@@ -39,40 +38,44 @@ class _Loss(BaseModel):
         return self
 
 
-@dataclass(frozen=True)
 class Setback:
-    after: int
-    """The index of the step that it followed."""
-    loss: _Loss
+    """One disturbance. It is shown each later step, until one makes its loss good."""
+
+    def __init__(self, loss: _Loss, after: Step, task: Task, achieved: list[str]) -> None:
+        self.loss, self.number, self.made_good = loss, after.number, False
+        self._task, self._achieved = task, achieved
+        self._kills_needed = after.state.killed_entities.get(loss.entity, 0) + loss.count
+        self._items_needed: dict[str, int] | None = None
+
+    def see(self, step: Step, achieved: list[str]) -> None:
+        self.made_good = self.made_good or self._is_made_good_by(step, achieved)
+
+    def _is_made_good_by(self, step: Step, achieved: list[str]) -> bool:
+        loss, task = self.loss, self._task
+        if loss.kind == "spawn_mob":
+            return step.state.killed_entities.get(loss.entity, 0) >= self._kills_needed
+        if loss.kind == "displace" and loss.origin:
+            x, _, z = loss.origin
+            distance = math.hypot(step.state.position.x - x, step.state.position.z - z)
+            return distance <= BACK_WITHIN_BLOCKS or achieved != self._achieved
+        if self._items_needed is None:
+            left = possessions(step.observation)
+            self._items_needed = {
+                item: _held_like(item, left, task) + _held_like(item, loss.taken, task) for item in loss.taken
+            }
+        # The items need not all be held at once.
+        self._items_needed = {
+            item: count
+            for item, count in self._items_needed.items()
+            if all(_held_like(item, inventory, task) < count for inventory in inventories_of(step))
+        }
+        return not self._items_needed
 
 
-def setbacks_in(steps: Sequence[Step]) -> Iterator[Setback]:
-    for index, step in enumerate(steps):
-        for event in step.events:
-            if event.kind == "disturbance":
-                yield Setback(index, validate(_Loss, event.data, f"The disturbance after step {step.number}"))
-
-
-def is_made_good(setback: Setback, trace: Trace, task: Task) -> bool:
-    loss = setback.loss
-    earlier, later = trace.steps[: setback.after + 1], trace.steps[setback.after + 1 :]
-    if not later:
-        return False
-    if loss.kind == "spawn_mob":
-        kills = earlier[-1].state.killed_entities.get(loss.entity, 0) + loss.count
-        return any(step.state.killed_entities.get(loss.entity, 0) >= kills for step in later)
-    if loss.kind == "displace" and loss.origin:
-        x, _, z = loss.origin
-        distances = (math.hypot(step.state.position.x - x, step.state.position.z - z) for step in later)
-        then, now = (achieved_milestones(task, trace.initial_state, part) for part in (earlier, trace.steps))
-        return min(distances) <= BACK_WITHIN_BLOCKS or now != then
-    left = possessions(later[0].observation)
-    inventories = [inventory for step in later for inventory in inventories_of(step)]
-    return all(
-        max(_held_like(item, inventory, task) for inventory in inventories)
-        >= _held_like(item, left, task) + _held_like(item, loss.taken, task)
-        for item in loss.taken
-    )
+def setbacks_after(step: Step, task: Task, achieved: list[str]) -> list[Setback]:
+    source = f"The disturbance after step {step.number}"
+    losses = (validate(_Loss, event.data, source) for event in step.events if event.kind == "disturbance")
+    return [Setback(loss, step, task, achieved) for loss in losses]
 
 
 def _held_like(item: str, inventory: Inventory, task: Task) -> int:

@@ -1,14 +1,16 @@
 """Scores Mineyard's own traces."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import deque
+from collections.abc import Hashable
 
-from mineyard.episodes.trace import Trace
-from mineyard.scoring.dimensions import tally
+from mineyard.episodes.trace import Step, Trace
+from mineyard.scoring.dimensions import Dimensions
 from mineyard.scoring.moves import Move, listed, tool_products
 from mineyard.scoring.progress import inventories_of, possessions
 from mineyard.scoring.scorecard import Scorecard
-from mineyard.scoring.setbacks import EXCUSED_STEPS, Setback, is_excused, is_made_good, setbacks_in
+from mineyard.scoring.setbacks import EXCUSED_STEPS, Setback, is_excused, setbacks_after
 from mineyard.tasks import Task
+from mineyard.worlds.actions import ActionSpace
 from mineyard.worlds.observation import Observation
 from mineyard.worlds.state import State
 
@@ -17,45 +19,67 @@ _WAITS = ("wait", "idle")
 
 def score_trace(trace: Trace, task: Task | None = None) -> Scorecard:
     """A pure function. The trace may still be running. With `task`, it is judged against that one instead."""
-    task = task or trace.task
-    states = [step.state for step in trace.steps] or [trace.initial_state]
-    setbacks = list(setbacks_in(trace.steps))
-    return tally(
-        task,
-        possessions(trace.initial_state),
-        list(_moves(trace, task, setbacks)),
-        success=task.success is not None and any(map(task.success.holds, states)),
-        recoveries=[
-            (trace.steps[setback.after].number, is_made_good(setback, trace, task)) for setback in setbacks
-        ],
-    )
+    scorer = RunningScore(task or trace.task, trace.initial_state, trace.provenance.actions)
+    for step in trace.steps:
+        scorer.add(step)
+    return scorer.scorecard()
 
 
-def _moves(trace: Trace, task: Task, setbacks: Sequence[Setback]) -> Iterator[Move]:
-    needs_dawn = task.success is not None and any(rule.survived for rule in task.success.branches())
-    disturbed = {setback.after + 1 for setback in setbacks}
-    before = trace.initial_state
-    seen = {_situation(before, before.damage_dealt)}
-    for index, step in enumerate(trace.steps):
-        if index in disturbed:
+class RunningScore:
+    """Scores an episode as it is played. No step costs more for having many before it."""
+
+    def __init__(self, task: Task, initial_state: State, actions: ActionSpace) -> None:
+        self.steps = 0
+        self._task, self._actions, self._before = task, actions, initial_state
+        self._needs_dawn = task.success is not None and any(rule.survived for rule in task.success.branches())
+        self._dimensions = Dimensions(task, possessions(initial_state))
+        self._success = self._succeeds(initial_state)
+        self._seen = {_situation(initial_state, initial_state.damage_dealt)}
+        self._setbacks: list[Setback] = []
+        self._recent: deque[list[Setback]] = deque(maxlen=EXCUSED_STEPS)
+        """The setbacks that followed each of the last few steps."""
+
+    def add(self, step: Step) -> None:
+        if self._recent and self._recent[-1]:
             # Getting back to where it was is now progress.
-            seen = {_situation(step.observation, before.damage_dealt)}
+            self._seen = {_situation(step.observation, self._before.damage_dealt)}
         situation = _situation(step.state, step.state.damage_dealt)
-        waited = step.action.tool in _WAITS and step.state.tick > before.tick
-        products = (
-            listed(step, "product") if trace.provenance.actions == "skills" else tool_products(step.action)
+        self._dimensions.add(self._move(step, is_new=situation not in self._seen))
+        self._seen.add(situation)
+
+        achieved = self._dimensions.progress.achieved
+        for setback in self._setbacks:
+            setback.see(step, achieved)
+        self._recent.append(setbacks_after(step, self._task, achieved))
+        self._setbacks += self._recent[-1]
+
+        # The start counts only while there is no step.
+        self._success = (self.steps > 0 and self._success) or self._succeeds(step.state)
+        self._before = step.state
+        self.steps += 1
+
+    def scorecard(self, *, with_lost_at: bool = True) -> Scorecard:
+        """As of the last step added. `lost_at` is the one part that grows with the episode."""
+        recoveries = ((setback.number, setback.made_good) for setback in self._setbacks)
+        return self._dimensions.scorecard(
+            success=self._success, recoveries=recoveries, with_lost_at=with_lost_at
         )
-        recent = [setback for setback in setbacks if 0 < index - setback.after <= EXCUSED_STEPS]
-        yield Move(
+
+    def _succeeds(self, state: State) -> bool:
+        return self._task.success is not None and self._task.success.holds(state)
+
+    def _move(self, step: Step, *, is_new: bool) -> Move:
+        waited = step.action.tool in _WAITS and step.state.tick > self._before.tick
+        products = listed(step, "product") if self._actions == "skills" else tool_products(step.action)
+        recent = [setback for setbacks in self._recent for setback in setbacks]
+        return Move(
             number=step.number,
             action=step.action,
             agent_fault=step.outcome.fault == "agent" and not is_excused(step, products, recent),
-            advanced=situation not in seen or (waited and needs_dawn and not before.dawns),
+            advanced=is_new or (waited and self._needs_dawn and not self._before.dawns),
             products=products,
             inventories=inventories_of(step),
         )
-        seen.add(situation)
-        before = step.state
 
 
 def _situation(player: State | Observation, damage_dealt: float) -> Hashable:

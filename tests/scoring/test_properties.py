@@ -1,9 +1,13 @@
+import hashlib
+import json
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mineyard.episodes.files import parse_trace, trace_json
-from mineyard.scoring import achieved_milestones, score_trace
+from mineyard.scoring import SCORER_VERSION, RunningScore, achieved_milestones, score_trace
 from mineyard.worlds.actions import FAULT_BY_CODE
+from tests.support.random_stories import random_story
 from tests.support.traces import Story
 
 ITEMS = st.sampled_from(["oak_log", "oak_planks", "stick", "cobblestone", "stone_pickaxe", "dirt"])
@@ -76,3 +80,22 @@ def test_one_more_mistake_never_helps_tool_use_or_efficiency(story):
 def test_neither_a_claim_nor_the_clock_nor_a_file_changes_the_card(story, ended_reason, wall_seconds):
     retold = story.trace(ended_reason).model_copy(update={"wall_seconds": wall_seconds})
     assert score_trace(parse_trace(trace_json(retold), "trace")) == score_trace(story.trace())
+
+
+# Scorer 1's was taken from the release's own code, which scored each beginning of an episode anew.
+DIGEST_BY_SCORER = {1: "dbdcd75193b1d8a84879756baa9d86d45321e81312b2bab1a075e857e5a06298"}
+
+
+def test_a_running_score_gives_the_known_scorecard_after_every_step():
+    cards = []
+    for seed in range(300):
+        trace = random_story(seed).trace()
+        running = RunningScore(trace.task, trace.initial_state, trace.provenance.actions)
+        cards.append(running.scorecard())
+        for step in trace.steps:
+            running.add(step)
+            cards.append(running.scorecard())
+        assert cards[-1] == score_trace(trace)
+        assert running.scorecard(with_lost_at=False) == cards[-1].model_copy(update={"lost_at": {}})
+    text = json.dumps([card.model_dump(mode="json") for card in cards], sort_keys=True)
+    assert hashlib.sha256(text.encode()).hexdigest() == DIGEST_BY_SCORER[SCORER_VERSION]
