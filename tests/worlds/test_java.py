@@ -6,7 +6,7 @@ import stat
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import psutil
@@ -20,6 +20,7 @@ from mineyard.worlds.java.jars import read_jar
 from mineyard.worlds.java.runtime import find_java, has_java
 from mineyard.worlds.java.saves import Saves
 from mineyard.worlds.java.server import JavaServer
+from mineyard.worlds.rcon import Rcon
 from tests.cli.conftest import mineyard  # noqa: F401
 from tests.platform.running import alive, wait_for
 from tests.support.java import java  # noqa: F401
@@ -88,6 +89,20 @@ def test_a_warm_spare_plays_the_next_episode_and_thinking_takes_no_game_time(jav
     assert first["properties"]["rcon.password"] != spare["properties"]["rcon.password"]
     assert first["properties"]["rcon.password"] not in str(first["args"])
     assert gone(spare)
+
+
+def test_a_spares_world_is_copied_and_frozen_before_it_waits(java, monkeypatch, tmp_path):
+    monkeypatch.setenv("MINEYARD_JAVA_SPARE", "true")
+    jar = java.jar("1.20.4")
+    with open_world("java", jar=jar, accept_eula=True) as world:
+        world.expect([4])
+        Scene(world, seed=3)
+        spare = wait_for(lambda: java.starts[1:])[0]["properties"]
+        wait_for(lambda: Saves(read_jar(jar)).restore(4, tmp_path / "copy"))
+        with closing(Rcon("127.0.0.1", int(spare["rcon.port"]), spare["rcon.password"])) as rcon:
+            wait_for(lambda: rcon.run("tick query") == "The game is frozen")
+        assert Scene(world, seed=4).do("jump").ok
+        assert len(java.starts) == 2
 
 
 def test_a_taken_port_is_given_up_and_never_told_the_password(java):

@@ -110,6 +110,7 @@ class JavaPair(RealPair):
             # The episode that needs it will meet the failure again, and report it.
             with contextlib.suppress(PlatformError):
                 self._spare = JavaServer(self.java[0], self.jar, self._next_seed)
+                self._spare.hold()
 
     def _take_spare(self) -> JavaServer | None:
         spare, self._spare = self._spare, None

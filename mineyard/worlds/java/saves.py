@@ -15,7 +15,7 @@ from mineyard.worlds.java.jars import Jar
 LIMIT_VARIABLE = "MINEYARD_WORLD_CACHE_MB"
 LEVEL = "world"
 # Raise it when a server's properties come to make another world from the same seed.
-_FORMAT = 1
+_FORMAT = 2
 _UNFINISHED = ".unfinished"
 
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,13 +11,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from mineyard import folders
-from mineyard.errors import CancelledError, PlatformError
+from mineyard.errors import CancelledError, MineyardError, PlatformError
 from mineyard.janitor import Workshop
 from mineyard.worlds.console import Console
 from mineyard.worlds.java import properties, runtime
 from mineyard.worlds.java.jars import Jar
 from mineyard.worlds.java.saves import LEVEL, Saves
 from mineyard.worlds.rcon import Rcon
+from mineyard.worlds.real_clock import RealClock
 
 BOOT_SECONDS = 600
 _POLL_SECONDS = 0.05
@@ -34,6 +36,9 @@ class JavaServer:
         self.seed = seed
         self._jar, self._saves = jar, Saves(jar)
         self._console: Console | None = None
+        self._holding: threading.Thread | None = None
+        self._failure_to_hold: MineyardError | None = None
+        self._closing = threading.Event()
         # What a jar unpacks, or Paper downloads and patches, serves all of its servers.
         unpacked = folders.cache() / "java" / "unpacked" / jar.digest
         repository = f"-DbundlerRepoDir={unpacked}"
@@ -54,7 +59,28 @@ class JavaServer:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    def hold(self) -> None:
+        """For a spare. Its world is copied and frozen as soon as it is up, so the wait changes neither."""
+
+        def copy_and_freeze() -> None:
+            try:
+                RealClock(self._connect(self._closing.is_set)).pause()
+            except MineyardError as error:
+                self._failure_to_hold = error
+
+        self._holding = threading.Thread(target=copy_and_freeze, name="spare-server", daemon=True)
+        self._holding.start()
+
     def console(self, cancelled: Callable[[], bool] | None = None) -> Console:
+        while self._holding and self._holding.is_alive():
+            if cancelled and cancelled():
+                raise CancelledError("The episode was cancelled.")
+            self._holding.join(_POLL_SECONDS)
+        if self._failure_to_hold:
+            raise self._failure_to_hold
+        return self._connect(cancelled)
+
+    def _connect(self, cancelled: Callable[[], bool] | None) -> Console:
         if self._console is None:
             starts = 1
             while not self._got_its_ports(cancelled):
@@ -77,6 +103,9 @@ class JavaServer:
 
     def close(self) -> None:
         """Kills it, since nothing of its world is wanted."""
+        self._closing.set()
+        if self._holding:
+            self._holding.join()
         if self._console:
             self._console.close()
         self._workshop.close()
