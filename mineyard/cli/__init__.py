@@ -19,6 +19,7 @@ from mineyard.cli import (
     train_planners,
 )
 from mineyard.cli.output import warn
+from mineyard.cli.repeats import RepeatCheckingGroup
 from mineyard.errors import InputError, MineyardError
 from mineyard.version import __version__
 
@@ -26,7 +27,11 @@ __all__ = ["app", "run"]
 
 # Typer's own tracebacks can show local variables, and with them keys.
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=RepeatCheckingGroup,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 app.command()(bench.bench)
 app.command()(traces.score)
