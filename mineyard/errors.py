@@ -12,3 +12,17 @@ class PlatformError(MineyardError):
 
 class CancelledError(MineyardError):
     """Someone asked for the episode to end."""
+
+
+class FileError(InputError):
+    """Each of `problems` names a place in `source` and what is wrong there."""
+
+    def __init__(self, source: str, problems: list[str]) -> None:
+        super().__init__(source, problems)
+        self.source = source
+        self.problems = problems
+
+    def __str__(self) -> str:
+        if len(self.problems) == 1:
+            return f"{self.source}: {self.problems[0]}"
+        return "\n  ".join([f"{self.source} has {len(self.problems)} problems:", *self.problems])

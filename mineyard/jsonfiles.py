@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mineyard.errors import InputError
+from mineyard.decoding import decode
+from mineyard.errors import FileError as FileError
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -17,22 +18,9 @@ _LARGEST_INTEGER = 2**63
 _LONGEST_QUOTE = 60
 # UTF-8 cannot hold a lone surrogate, and PostgreSQL cannot hold NUL.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+FENCED = "it has a Markdown code fence; keep only what is between the fences"
 
 Place = Sequence[str | int]
-
-
-class FileError(InputError):
-    """Each of `problems` names a place in `source` and what is wrong there."""
-
-    def __init__(self, source: str, problems: list[str]) -> None:
-        super().__init__(source, problems)
-        self.source = source
-        self.problems = problems
-
-    def __str__(self) -> str:
-        if len(self.problems) == 1:
-            return f"{self.source}: {self.problems[0]}"
-        return "\n  ".join([f"{self.source} has {len(self.problems)} problems:", *self.problems])
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -52,22 +40,33 @@ def check_size(size: int, source: str, max_bytes: int) -> None:
 
 
 def read_json(path: Path, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> Any:
-    return parse_json(read_bytes(path, max_bytes), str(path), max_bytes=max_bytes, max_depth=max_depth)
+    text = decode(read_bytes(path, max_bytes), str(path)).text
+    return parse_json(text, str(path), max_bytes=max_bytes, max_depth=max_depth)
+
+
+def has_fence(text: str) -> bool:
+    return re.search(r"^(?:```|~~~)", text, re.MULTILINE) is not None
+
+
+def looks_like_json(text: str) -> bool:
+    """Also with a comment or a Markdown fence around it, which `parse_json` then names."""
+    return bool(re.match(r"\s*(?:[\[{]|/[/*])", text) or has_fence(text))
 
 
 def parse_json(content: bytes | str, source: str, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> Any:
-    """Takes UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """Bytes are what a program sent, so they are Unicode. A person's file goes through `decode` first."""
     check_size(len(content), source, max_bytes)
     try:
-        text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
-        value = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_object)
+        value = json.loads(
+            content.removeprefix("\ufeff") if isinstance(content, str) else content, object_pairs_hook=_object
+        )
     except UnicodeDecodeError as error:
         problem: str | None = f"byte {error.start}: This is not {error.encoding}. Save the file as UTF-8."
     except json.JSONDecodeError as error:
-        cause = f"Not valid JSON ({error.msg.removesuffix(' at')})."
-        problem = f"line {error.lineno}, column {error.colno}: {cause}" if text.strip() else "It is empty."
+        place = f"line {error.lineno}, column {error.colno}"
+        problem = f"{place}: Not valid JSON ({_cause(error)})." if error.doc.strip() else "It is empty."
     except RecursionError:
-        problem = _too_deep(max_depth)
+        problem = too_deep(max_depth)
     except ValueError:
         problem = "A number has too many digits."
     else:
@@ -75,6 +74,19 @@ def parse_json(content: bytes | str, source: str, *, max_bytes: int, max_depth: 
     if problem:
         raise FileError(source, [problem])
     return value
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 3]
+    if has_fence(error.doc):
+        return FENCED
+    if rest.startswith(("//", "/*", "#")):
+        return "it has a comment, which JSON does not allow"
+    if rest.startswith(("'", "\u2018", "\u201c", "\u201d")):
+        return 'text goes between straight double quotes, "like this"'
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return "it has a trailing comma, which JSON does not allow"
+    return error.msg.removesuffix(" at")
 
 
 def find_flaw(value: object, max_depth: int = MAX_DEPTH, place: Place = ()) -> str | None:
@@ -92,7 +104,7 @@ def find_flaw(value: object, max_depth: int = MAX_DEPTH, place: Place = ()) -> s
         return at(place, f"The key {quote(value.key)} is given twice.")
     elif isinstance(value, dict | list):
         if len(place) >= max_depth:
-            return at(place[:3], _too_deep(max_depth))
+            return at(place[:3], too_deep(max_depth))
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             if flaw := find_flaw(key, max_depth, place) or find_flaw(child, max_depth, (*place, key)):
                 return flaw
@@ -132,7 +144,7 @@ def _key(key: str) -> str:
     return key if re.fullmatch(r"[\w:*-]{1,60}", key) else quote(key)
 
 
-def _too_deep(max_depth: int) -> str:
+def too_deep(max_depth: int) -> str:
     return f"It is nested deeper than the limit of {max_depth} levels."
 
 

@@ -1,7 +1,7 @@
 """Turns pydantic's errors into sentences that name the place and the cause."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, InitErrorDetails
@@ -42,6 +42,25 @@ def refuse_newer(data: object, source: str, supported: int) -> None:
     if isinstance(version, int) and version > supported:
         cause = f"This Mineyard reads format {supported}, not {version}. Upgrade Mineyard."
         raise FileError(source, [at(["format_version"], cause)])
+
+
+def without_null_fields(data: Any, model: type[BaseModel]) -> Any:
+    """`data` without the fields that are null, at any level, so that each takes its default.
+
+    A null under any other key, such as a misspelt one or an item's name, stays and is refused.
+    """
+    models = [model]
+    for owner in models:
+        inner = (each for field in owner.model_fields.values() for each in _models_in(field.annotation))
+        models += [each for each in dict.fromkeys(inner) if each not in models]
+    fields = {name for owner in models for name in owner.model_fields}
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {k: cleaned(child) for k, child in value.items() if child is not None or k not in fields}
+        return [cleaned(child) for child in value] if isinstance(value, list) else value
+
+    return cleaned(data)
 
 
 def reject(problems: Iterable[tuple[Place, str]]) -> None:

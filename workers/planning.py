@@ -112,7 +112,8 @@ def score_recording(lease: Lease, lost: Lost) -> Callable[[], None]:
     recording = Recording.objects.get(run=lease.job.run)
     try:
         with recording.file.open("rb") as file:
-            answers = parse_answers(file.read(), recording.run.parameters["file"])
+            asked = recording.run.parameters
+            answers = parse_answers(file.read(), asked["file"], asked.get("encoding"))
     except FileNotFoundError:
         raise InputError("The file of answers is missing from the storage.") from None
     outcomes = score_answers(answers, versions.load(recording.version).samples)

@@ -21,6 +21,9 @@ class PlainForm(forms.Form):
         self.add_error(field, forms.ValidationError(error.problems))
 
 
+ENCODING_HELP = "Such as windows-1251. Empty detects it."
+
+
 def words_in(text: str) -> list[str]:
     """Separated by spaces or commas."""
     return text.replace(",", " ").split()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
+from mineyard.decoding import decode
 from mineyard.episodes.files import MAX_UPLOAD_BYTES, trace_from
 from mineyard.episodes.trace import Trace
 from mineyard.jsonfiles import KIB, FileError, parse_json
@@ -38,7 +39,7 @@ class Upload:
         # Counting is far quicker than finding out by parsing.
         if sum(map(self.content.count, b",[{")) > MOST_VALUES:
             raise self._refusal(f"It has more than the limit of {MOST_VALUES:,} commas and opening brackets.")
-        data = parse_json(self.content, self.filename, max_bytes=MAX_UPLOAD_BYTES)
+        data = parse_json(decode(self.content, self.filename).text, self.filename, max_bytes=MAX_UPLOAD_BYTES)
         if minebench.is_result(data):
             self._refuse_a_flood(minebench.Run, data["trace"])
             run = minebench.parse_result(data, self.filename)

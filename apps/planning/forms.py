@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import Count
 
-from apps.common.forms import PlainForm, words_in
+from apps.common.forms import ENCODING_HELP, PlainForm, words_in
 from apps.datasets import versions
 from apps.planning import episodes
 from apps.planning.models import Part
@@ -14,7 +14,7 @@ from apps.runs.forms import CappedForm
 from apps.runs.models import Run
 from apps.runs.templatetags.run_kinds import summary
 from apps.training import planners as learned
-from mineyard.plans.textfiles import MAX_BYTES
+from mineyard.plans.formats import MAX_BYTES
 from mineyard.worlds.pair import LARGEST_SEED
 
 BASELINES = {
@@ -88,6 +88,7 @@ class AugmentationForm(OnVersion, CappedForm):
 
 class AnswersForm(OnVersion):
     file = forms.FileField(widget=forms.FileInput({"id": "upload", "data-limit": MAX_BYTES}))
+    encoding = forms.CharField(max_length=40, required=False, help_text=ENCODING_HELP)
 
 
 class EpisodesForm(PlainForm):

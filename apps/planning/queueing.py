@@ -21,8 +21,8 @@ from mineyard.agents import is_model
 from mineyard.errors import InputError
 from mineyard.jsonfiles import FileError, storable
 from mineyard.plans.answers import parse_answers
+from mineyard.plans.formats import MAX_BYTES
 from mineyard.plans.planners.specs import BASELINES, FITTED_BASELINES, check_planner_spec
-from mineyard.plans.textfiles import MAX_BYTES
 
 PLANS, ANSWERS, AUGMENTATION = "plans", "answers", "augmentation"
 LEARNED = "planner:"
@@ -125,18 +125,19 @@ def queue_augmentation(owner: User, dataset: str, model: str, count: int, seed: 
     return run
 
 
-def queue_answers(owner: User, dataset: str, file: "UploadedFile[bytes]") -> Run:
+def queue_answers(owner: User, dataset: str, file: "UploadedFile[bytes]", encoding: str = "") -> Run:
     version, name = versions.find(dataset), storable(file.name or "The file", 200)
     content = file.read(MAX_BYTES + 1)
     try:
-        answers = parse_answers(content, name)
+        answers = parse_answers(content, name, encoding)
     except FileError as error:
         raise refusal_of_file("file", error) from None
     recording = Recording(version=version)
     recording.file.save("answers.jsonl", ContentFile(content), save=False)
     try:
         with transaction.atomic():
-            recording.run = _create(owner, ANSWERS, version, {"file": name, "answers": len(answers)}, [])
+            asked = {"file": name, "answers": len(answers), "encoding": encoding or None}
+            recording.run = _create(owner, ANSWERS, version, asked, [])
             recording.save()
             lifecycle.enqueue(recording.run, ANSWERS, 1)
     except BaseException:

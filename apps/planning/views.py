@@ -18,8 +18,8 @@ from apps.runs.labels import LabelsForm, queue_labelled
 from apps.runs.models import Run
 from apps.runs.templatetags.figures import few
 from mineyard.jsonfiles import MIB, storable
+from mineyard.plans.formats import MAX_BYTES
 from mineyard.plans.metrics import METRICS
-from mineyard.plans.textfiles import MAX_BYTES
 
 
 def new_plans(request: HttpRequest) -> HttpResponse:

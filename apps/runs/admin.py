@@ -17,8 +17,8 @@ from apps.common.errors import RefusedError
 from apps.runs import catalog, lifecycle, model_agents
 from apps.runs.models import Agent, AgentVersion, Endpoint, Episode, Job, Run, Step, Task, TaskVersion
 from mineyard import tasks
-from mineyard.jsonfiles import FileError, parse_json
-from mineyard.tasks.loading import MAX_TASK_BYTES
+from mineyard.jsonfiles import FileError
+from mineyard.tasks.loading import task_data
 from mineyard.validation import validate
 
 
@@ -29,7 +29,7 @@ def _pretty(document: object) -> SafeString:
 class TaskForm(forms.ModelForm[Task]):
     definition = forms.CharField(
         widget=forms.Textarea({"rows": 32, "cols": 100, "spellcheck": "false", "class": "definition"}),
-        help_text="The task's JSON file. A change makes a new version, and old results keep theirs.",
+        help_text="The task, as JSON or YAML. A change makes a new version, and old results keep theirs.",
     )
     user: User
 
@@ -45,7 +45,7 @@ class TaskForm(forms.ModelForm[Task]):
 
     def clean_definition(self) -> tasks.Task:
         try:
-            data = parse_json(self.cleaned_data["definition"], "The task", max_bytes=MAX_TASK_BYTES)
+            data = task_data(self.cleaned_data["definition"], "The task")
             definition = catalog.check_task(data, self.user)
         except (FileError, RefusedError) as error:
             raise forms.ValidationError(list(error.problems)) from None

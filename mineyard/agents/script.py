@@ -11,7 +11,7 @@ from mineyard.folders import path_in_spec
 from mineyard.jsonfiles import MIB, read_json, storable, whole_numbers
 from mineyard.records import Record
 from mineyard.tasks.task import MAX_STEPS
-from mineyard.validation import validate
+from mineyard.validation import validate, without_null_fields
 from mineyard.worlds.actions import Action, Outcome
 from mineyard.worlds.observation import Observation
 
@@ -31,7 +31,7 @@ class _Script(RootModel[list[_Line]]):
 
 def read_script(path: str) -> list[_Line]:
     data = read_json(path_in_spec(path), max_bytes=MAX_SCRIPT_BYTES, max_depth=MAX_SCRIPT_DEPTH)
-    return validate(_Script, data, path).root
+    return validate(_Script, without_null_fields(data, _Script), path).root
 
 
 class ScriptAgent:

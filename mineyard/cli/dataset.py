@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mineyard.cli import dataset_making
-from mineyard.cli.dataset_options import Dataset, Out, Seed, SplitFile, check_dataset_out, report_written
+from mineyard.cli.dataset_options import (
+    Dataset,
+    Encoding,
+    Out,
+    Seed,
+    SplitFile,
+    check_dataset_out,
+    report_written,
+)
 from mineyard.cli.options import check_out
-from mineyard.cli.output import AsJson, emit, say, table
+from mineyard.cli.output import AsJson, emit, say, table, warn
 from mineyard.errors import InputError
 from mineyard.jsonfiles import read_bytes
 from mineyard.saving import write_text
@@ -29,13 +37,14 @@ def check(
     path: Dataset,
     split: SplitFile = None,
     every: Annotated[bool, typer.Option("--all", help="List every finding.")] = False,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Check names, order and duplicates, and run each path. Findings leave the exit status at 0."""
     from mineyard.plans.files import read_dataset
     from mineyard.plans.splits import read_split
 
-    samples = read_dataset(path)
+    samples = read_dataset(path, encoding)
     parts = read_split(split, samples) if split else None
     from mineyard.plans.checking import check_dataset
 
@@ -68,12 +77,12 @@ def _show_findings(findings: Sequence["Finding"], most: int | None) -> None:
 
 
 @app.command()
-def convert(path: Dataset, out: Out, as_json: AsJson = False) -> None:
+def convert(path: Dataset, out: Out, encoding: Encoding = None, as_json: AsJson = False) -> None:
     """Write a dataset in the format that the name of --out ends in. Nothing is lost."""
     from mineyard.plans.files import MAX_BYTES, parse_with_notes, write_dataset
 
     check_dataset_out(out)
-    reading = parse_with_notes(read_bytes(path, MAX_BYTES), str(path))
+    reading = parse_with_notes(read_bytes(path, MAX_BYTES), str(path), encoding)
     write_dataset(reading.samples, out)
     if not as_json:
         say(" ".join(reading.notes))
@@ -90,6 +99,7 @@ def repair(
         list[str] | None, typer.Option(metavar="ID,ID", help="Leave these as they are.")
     ] = None,
     ask: Annotated[bool, typer.Option("--ask", help="Ask about each repair.")] = False,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the smallest change that makes each path work. Without --out, nothing is written."""
@@ -99,7 +109,7 @@ def repair(
         raise InputError("--ask needs --out, and does not go with --json.")
     if out:
         check_dataset_out(out)
-    samples = read_dataset(path)
+    samples = read_dataset(path, encoding)
     refused = {name.strip() for listed in refuse or () for name in listed.split(",")}
     if strangers := sorted(refused - {str(sample.id) for sample in samples}):
         raise InputError(f"--refuse: {path} has no id {strangers[0]}.")
@@ -128,10 +138,15 @@ def repair(
 
 
 def _show_repair(mended: "Repair", as_json: bool) -> None:
+    from mineyard.plans.samples import REASONING_OUTDATED
+
+    outdated = REASONING_OUTDATED in mended.sample.extra
     if as_json:
-        emit({"id": mended.sample.id, "edits": [edit._asdict() for edit in mended.edits]})
+        edits = [edit._asdict() for edit in mended.edits]
+        emit({"id": mended.sample.id, "edits": edits, REASONING_OUTDATED: outdated})
     else:
-        say((f"{mended.sample.id} {mended.sample.task}:", "bold"), *map(_marked, mended.edits))
+        flag = (" (outdates the reasoning text)" if outdated else "", "yellow")
+        say((f"{mended.sample.id} {mended.sample.task}:", "bold"), *map(_marked, mended.edits), flag)
 
 
 def _marked(edit: "Edit") -> tuple[str, str]:
@@ -146,6 +161,7 @@ def map_names(
         Path | None, typer.Option(metavar="FILE", help="A JSON object from names to lists of skills.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the mapped dataset here.")] = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """List the step names that are no skills, or replace them. With --json the list is a mapping to edit."""
@@ -154,7 +170,7 @@ def map_names(
 
     if (mapping is None) != (out is None):
         raise InputError("--mapping and --out go together.")
-    samples = read_dataset(path)
+    samples = read_dataset(path, encoding)
     if mapping and out:
         check_dataset_out(out, mapping)
         names = read_mapping(mapping)
@@ -177,14 +193,15 @@ def split_up(
     seed: Seed = 0,
     val: Annotated[float, typer.Option(help="The share for validation.")] = 0.1,
     test: Annotated[float, typer.Option(help="The share for the test.")] = 0.1,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Split by task into train, val and test. Samples with the same task and state stay together."""
+    """Split into train, val and test. A sample's part depends only on its task, its state and the seed."""
     from mineyard.plans.files import read_dataset
     from mineyard.plans.splits import PARTS, make_split
 
     check_out(out, path)
-    samples = read_dataset(path)
+    samples = read_dataset(path, encoding)
     if repeated := [
         name for name, count in Counter(str(sample.id) for sample in samples).items() if count > 1
     ]:
@@ -192,6 +209,9 @@ def split_up(
     split = make_split(samples, seed, val, test)
     write_text([split.model_dump_json(), "\n"], out)
     sizes: dict[str, int] = {part: len(getattr(split, part)) for part in PARTS}
+    for part, share in (("val", val), ("test", test)):
+        if share and not sizes[part]:
+            warn(f"No sample fell into {part}. Add samples, or raise --{part}.")
     if as_json:
         emit({**sizes, "out": str(out)})
     else:
@@ -202,13 +222,14 @@ def split_up(
 def diff(
     old: Annotated[Path, typer.Argument(metavar="OLD")],
     new: Annotated[Path, typer.Argument(metavar="NEW")],
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the content hashes of two datasets, and the samples that were added, removed or changed."""
     from mineyard.plans.files import read_dataset
     from mineyard.plans.versions import content_hash, diff_samples
 
-    before, after = read_dataset(old), read_dataset(new)
+    before, after = read_dataset(old, encoding), read_dataset(new, encoding)
     changes = diff_samples(before, after)
     hashes = {"old_hash": content_hash(before), "new_hash": content_hash(after)}
     if as_json:

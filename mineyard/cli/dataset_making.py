@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from mineyard.cli.dataset_options import Dataset, Out, Seed, check_dataset_out, report_written, settings_for
+from mineyard.cli.dataset_options import (
+    Dataset,
+    Encoding,
+    Out,
+    Seed,
+    check_dataset_out,
+    report_written,
+    settings_for,
+)
 from mineyard.cli.model_options import Mode, Sampling, SettingsFile
 from mineyard.cli.output import AsJson, warn
 from mineyard.errors import InputError, PlatformError
@@ -67,6 +75,7 @@ def augment(
     out: Out,
     count: Annotated[int, typer.Option(min=1, max=_MOST_SAMPLES, help="How many to ask for.")] = 20,
     seed: Seed = 0,
+    encoding: Encoding = None,
     settings: SettingsFile = None,
     mode: Mode = None,
     temperature: Sampling = None,
@@ -80,7 +89,7 @@ def augment(
     check_dataset_out(out, path)
     if not is_model(model):
         raise InputError(f"--model takes a language model, such as openai/MODEL, and {model} is not one.")
-    examples = read_dataset(path)
+    examples = read_dataset(path, encoding)
     first_id = 1 + max((sample.id for sample in examples if isinstance(sample.id, int)), default=0)
     chosen = settings_for(model, context.params)
     samples, executable = [], 0

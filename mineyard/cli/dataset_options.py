@@ -14,10 +14,14 @@ if TYPE_CHECKING:
     from mineyard.agents import ModelSettings
     from mineyard.plans.samples import Sample
 
-Dataset = Annotated[Path, typer.Argument(metavar="FILE", help="JSON, JSON Lines or CSV.")]
+Dataset = Annotated[Path, typer.Argument(metavar="FILE", help="JSON, JSON Lines, CSV or xlsx.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="It ends in .json, .jsonl or .csv.")]
 SplitFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The ids of train, val and test, as JSON.")
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of the samples and answers, such as windows-1251. Default: detected."),
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1)]
 

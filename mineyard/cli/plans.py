@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from mineyard.cli.dataset_options import Seed, SplitFile, settings_for
+from mineyard.cli.dataset_options import Encoding, Seed, SplitFile, settings_for
 from mineyard.cli.model_options import Mode, Sampling, SettingsFile
 from mineyard.cli.options import check_out
 from mineyard.cli.output import AsJson, warn
@@ -59,6 +59,10 @@ def evaluate(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each plan, as JSON Lines.")] = None,
     seed: Seed = 0,
+    include_seen: Annotated[
+        bool, typer.Option("--include-seen", help="Also score the samples that a planner has learnt from.")
+    ] = False,
+    encoding: Encoding = None,
     settings: SettingsFile = None,
     mode: Mode = None,
     temperature: Sampling = None,
@@ -74,9 +78,11 @@ def evaluate(
         raise InputError("--folds makes its own splits, so it does not go with --split.")
     if out:
         check_out(out, dataset, split, answers, settings)
-    train, test = _parts(read_dataset(dataset), split)
+    train, test = _parts(read_dataset(dataset, encoding), split)
     planners = list(_planners(planner or [], train, invocation.params))
-    evaluations = score_answers(read_answers(answers), test) if answers else []
+    if folds is None and not include_seen:
+        test = _unseen(test, planners)
+    evaluations = score_answers(read_answers(answers, encoding), test) if answers else []
     if out:
         names = [(scored.planner, condition_of(scored.settings)) for scored in evaluations]
         _check_distinct([*names, *((one.name, condition_of(one.settings)) for one in planners)])
@@ -96,6 +102,22 @@ def evaluate(
             name = label_of(scored.planner, scored.settings)
             warn(f"{name} answered {len(scored.results):,} of {len(test):,} samples, and is scored on those.")
     report(evaluations, by, as_json)
+
+
+def _unseen(samples: list["Sample"], planners: Sequence["Planner"]) -> list["Sample"]:
+    """Those whose question none of the planners has learnt from, so that all are scored on the same."""
+    from mineyard.plans.planners.base import Trainable
+
+    learnt = {seen for planner in planners if isinstance(planner, Trainable) for seen in planner.seen}
+    unseen = [sample for sample in samples if sample.query.fingerprint not in learnt] if learnt else samples
+    if not unseen:
+        raise InputError(
+            "A planner has learnt from every one of these samples. Give others, or --folds. "
+            "--include-seen measures how well it remembers them."
+        )
+    if left_out := len(samples) - len(unseen):
+        warn(f"{left_out:,} of {len(samples):,} samples are left out, since a planner has learnt from them.")
+    return unseen
 
 
 def _check_distinct(names_and_conditions: list[tuple[str, str]]) -> None:

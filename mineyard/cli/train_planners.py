@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mineyard.cli.dataset_options import Encoding
 from mineyard.cli.output import AsJson, emit, say, table
 from mineyard.cli.training import Device, FineTune, Out, Resume, SaveFreq, starting_points, watching
 from mineyard.errors import InputError
@@ -31,6 +32,7 @@ def train_dt(
     out: Out,
     dataset: Dataset = None,
     split: SplitFile = None,
+    encoding: Encoding = None,
     episodes: Episodes = None,
     timesteps: Updates = None,
     seed: int = 0,
@@ -57,6 +59,7 @@ def train_t5(
     out: Out,
     dataset: Dataset = None,
     split: SplitFile = None,
+    encoding: Encoding = None,
     episodes: Episodes = None,
     base: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", help="The pretrained T5. Default: google-t5/t5-small.")
@@ -93,7 +96,7 @@ def _train(algorithm: str, given: dict[str, Any]) -> None:
         for name in ("resume", "fine_tune", "dataset", "split")
     )
     earlier, start = (found.planner() if found else None for found in starting_points(resume, fine_tune))
-    data = _data(dataset, split, [Path(path) for path in given.pop("episodes") or ()])
+    data = _data(dataset, split, [Path(path) for path in given.pop("episodes") or ()], given.pop("encoding"))
     chosen = {key: value for key, value in given.items() if value is not None} | {"algorithm": algorithm}
     if (origin := earlier or start) and origin.info.settings.algorithm == algorithm:
         chosen = origin.info.network | chosen
@@ -125,7 +128,9 @@ def _train(algorithm: str, given: dict[str, Any]) -> None:
     say(f"Checkpoint: {out / result.checkpoint}")
 
 
-def _data(dataset: Path | None, split: Path | None, episodes: list[Path]) -> "TrainingData":
+def _data(
+    dataset: Path | None, split: Path | None, episodes: list[Path], encoding: str | None
+) -> "TrainingData":
     from mineyard.episodes.files import read_trace
     from mineyard.learning.planners.data import from_dataset, from_episodes
     from mineyard.plans.files import read_dataset
@@ -139,5 +144,5 @@ def _data(dataset: Path | None, split: Path | None, episodes: list[Path]) -> "Tr
             file for path in episodes for file in (sorted(path.rglob("*.json")) if path.is_dir() else [path])
         ]
         return from_episodes(map(read_trace, files))
-    samples = read_dataset(dataset) if dataset else starter_samples()
+    samples = read_dataset(dataset, encoding) if dataset else starter_samples()
     return from_dataset(samples, read_split(split, samples) if split else None)

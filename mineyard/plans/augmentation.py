@@ -18,7 +18,7 @@ from mineyard.plans.findings import Verdict
 from mineyard.plans.generation import varied_queries
 from mineyard.plans.goals import task_named
 from mineyard.plans.planners.llm import SKILL_GUIDE, STEPS_SCHEMA, ask_for_call, describe, names_in, opening
-from mineyard.plans.samples import Query, Sample
+from mineyard.plans.samples import REASONING_OUTDATED, Query, Sample
 from mineyard.plans.vocabulary import LONGEST_NAME
 from mineyard.worlds.actions import ActionSpec
 
@@ -103,6 +103,8 @@ def _shots(samples: Sequence[Sample], dice: random.Random) -> list[Sample]:
 
 def _shown(sample: Sample) -> str:
     row = sample.to_row() | {"reasoning_path": ", ".join(sample.plan)}
+    if row.get(REASONING_OUTDATED):
+        row.pop("reasoning_text", None)
     answer = (f"{name}: {str(row[name])[:_LONGEST_SHOWN]}" for name in _FIELDS if row.get(name) is not None)
     return "\n".join([describe(sample.query), *answer])
 

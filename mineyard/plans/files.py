@@ -1,7 +1,7 @@
-"""Reads and writes datasets as JSON, JSON Lines and CSV."""
+"""Reads and writes datasets as JSON, JSON Lines and CSV, and reads them as xlsx."""
 
 import json
-import re
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from mineyard.errors import InputError
-from mineyard.jsonfiles import FileError, parse_json, quote, read_bytes
-from mineyard.plans import textfiles
-from mineyard.plans.rows import read_fields
-from mineyard.plans.samples import Sample
-from mineyard.plans.spreadsheets import DELIMITERS, find_header, read_table, write_table
-from mineyard.plans.textfiles import decode, is_json_lines, json_lines
+from mineyard.jsonfiles import FileError, quote, read_bytes
+from mineyard.plans import formats
+from mineyard.plans.rows import KEYS, read_fields
+from mineyard.plans.samples import FIELDS, REASONING_OUTDATED, RETURN, Sample, SampleId
+from mineyard.plans.spreadsheets import id_in, json_or_text, write_table
 from mineyard.saving import write_text
-from mineyard.validation import MAX_PROBLEMS, refuse_newer
+from mineyard.validation import MAX_PROBLEMS
 
 FORMATS = ("json", "jsonl", "csv")
-MAX_BYTES = textfiles.MAX_BYTES
+MAX_BYTES = formats.MAX_BYTES
 MAX_SAMPLES = 250_000
 
-Rows = Iterable[tuple[str, Any]]
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,23 +29,38 @@ class Reading:
     samples: list[Sample]
     notes: list[str]
     """What the file was taken for, and what was filled in or passed over."""
+    numbered: frozenset[SampleId]
+    """The ids that were made up for samples that had none."""
 
 
-def read_dataset(path: Path) -> list[Sample]:
-    return parse_dataset(read_bytes(path, MAX_BYTES), str(path))
+def _cell_value(text: str, field: str | None) -> Any:
+    if field == "id":
+        return id_in(text)
+    # The reader of each other known field takes text.
+    return json_or_text(text) if field in (None, "health") or text == "null" else text
 
 
-def parse_dataset(content: bytes, source: str) -> list[Sample]:
-    return parse_with_notes(content, source).samples
+_LAYOUT = formats.Layout("sample", KEYS, (("task",), ("reasoning_path",)), _cell_value)
 
 
-def parse_with_notes(content: bytes, source: str) -> Reading:
+def read_dataset(path: Path, encoding: str | None = None) -> list[Sample]:
+    return parse_dataset(read_bytes(path, MAX_BYTES), str(path), encoding)
+
+
+def parse_dataset(content: bytes, source: str, encoding: str | None = None) -> list[Sample]:
+    """Logs the fields that it does not know, since its caller shows no notes."""
+    samples = parse_with_notes(content, source, encoding).samples
+    for note in _unknown_fields(samples):
+        logger.warning("%s: %s", source, note)
+    return samples
+
+
+def parse_with_notes(content: bytes, source: str, encoding: str | None = None) -> Reading:
     """All of it or nothing: raises `FileError`, whose problems name the row, the field and the cause."""
-    text, encoding = decode(content, source)
-    rows, form, notes = _rows(text, source)
+    records = formats.read_records(content, source, _LAYOUT, encoding)
     found: list[dict[str, Any]] = []
     problems: list[str] = []
-    for place, row in rows:
+    for place, row in records.rows:
         if len(found) == MAX_SAMPLES:
             raise FileError(source, [f"It has more than the limit of {MAX_SAMPLES:,} samples."])
         values, flaws = read_fields(row) if isinstance(row, dict) else ({}, [])
@@ -61,43 +75,26 @@ def parse_with_notes(content: bytes, source: str) -> Reading:
             break
     if problems or not found:
         raise FileError(source, problems or ["It has no samples."])
+    notes = [f"Read as {records.form}.", *records.notes]
     if numbered := _number(found):
-        notes.append(f"{numbered:,} samples had no id, and were numbered.")
-    return Reading([Sample(**values) for values in found], [f"Read as {form}, in {encoding}.", *notes])
+        notes.append(f"{len(numbered):,} samples had no id, and were numbered.")
+    samples = [Sample(**values) for values in found]
+    return Reading(samples, notes + _unknown_fields(samples), numbered)
 
 
-def _rows(text: str, source: str) -> tuple[Rows, str, list[str]]:
-    """By the content, since a file's name is often wrong."""
-    suffix = Path(source).suffix.lower()
-    bracketed = re.match(r"\s*[\[{]", text) is not None
-    if (not bracketed or suffix in (".csv", ".tsv")) and (header := find_header(text)):
-        delimiter, above = header
-        notes = [f"The header is in row {above + 1}, and what is above it was passed over."] if above else []
-        return read_table(text, source, delimiter, above), f"CSV with {DELIMITERS[delimiter]}", notes
-    if not bracketed and suffix not in (".json", ".jsonl"):
-        raise FileError(source, ["It is not JSON, and no row is a header with task and reasoning_path."])
-    if is_json_lines(text):
-        return json_lines(text, source), "JSON Lines", []
-    data = parse_json(text, source, max_bytes=MAX_BYTES)
-    notes = []
-    if isinstance(data, dict) and isinstance(data.get("samples"), list):
-        refuse_newer(data, source, supported=1)
-        others = [quote(key) for key in data if key not in ("samples", "format_version")]
-        notes = (
-            [f"Beside the samples, these keys were passed over: {', '.join(others[:10])}."] if others else []
-        )
-        data = data["samples"]
-    entries = data if isinstance(data, list) else [data]
-    return ((f"sample {number}", entry) for number, entry in enumerate(entries, 1)), "JSON", notes
+def _unknown_fields(samples: list[Sample]) -> list[str]:
+    keys = {key for sample in samples for key in sample.extra} - {*FIELDS, RETURN, REASONING_OUTDATED}
+    names = ", ".join(map(quote, sorted(keys)[:20])) + (" and more" if len(keys) > 20 else "")
+    return [f"These fields are not known, so they are kept but not used: {names}."] if keys else []
 
 
-def _number(found: list[dict[str, Any]]) -> int:
+def _number(found: list[dict[str, Any]]) -> frozenset[SampleId]:
     """Gives those without an id the lowest that are free."""
     unnumbered = [values for values in found if "id" not in values]
     taken = {str(values["id"]) for values in found if "id" in values} if unnumbered else set()
     for values, free in zip(unnumbered, (n for n in count(1) if str(n) not in taken), strict=False):
         values["id"] = free
-    return len(unnumbered)
+    return frozenset(values["id"] for values in unnumbered)
 
 
 def export(samples: Iterable[Sample], file_format: str) -> Iterator[str]:

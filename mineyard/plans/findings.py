@@ -10,7 +10,7 @@ from mineyard.plans.goals import task_named
 from mineyard.plans.matching import suggest_steps
 from mineyard.plans.prerequisites import out_of_order
 from mineyard.plans.routes import fitting_structures
-from mineyard.plans.samples import FULL_HEALTH, Query, Sample, SampleId
+from mineyard.plans.samples import FULL_HEALTH, REASONING_OUTDATED, Query, Sample, SampleId
 from mineyard.plans.splits import PARTS, Part, Split
 from mineyard.plans.vocabulary import BIOMES, NO_STRUCTURE, STRUCTURES, TASKS, TIMES, Plan
 from mineyard.skills.table import SKILLS
@@ -32,10 +32,12 @@ CODES = {
     "goal_missed": "Goal not reached",
     "too_long": "Too many calls",
     "needs_luck": "Needs luck",
+    "outdated_reasoning": "Reasoning from before a repair",
     "duplicate": "Duplicate",
     "duplicate_id": "Repeated id",
     "leak": "Leak between splits",
 }
+_INVALID = ("bad_value", "unknown_task", "unknown_step")
 
 
 class Finding(NamedTuple):
@@ -82,6 +84,17 @@ def read_findings(sample: Sample, query: Query, plan: Plan) -> Iterator[Finding]
         needed = f"step {late + 1}, {written[late]}"
         message = f"Step {early + 1}, {written[early]}, comes before {needed}, which it needs."
         yield Finding(sample.id, "order", message, early)
+    if sample.extra.get(REASONING_OUTDATED) is True:
+        message = "The reasoning text describes the path from before its repair. Rewrite it."
+        yield Finding(sample.id, "outdated_reasoning", message)
+
+
+def why_invalid(sample: Sample) -> str | None:
+    """What no world could make right. A path that only fails is not invalid: its finding may be disputed."""
+    if not sample.reasoning_path:
+        return "Its path has no steps."
+    found = read_findings(sample, sample.query, sample.plan)
+    return next((finding.message for finding in found if finding.code in _INVALID), None)
 
 
 @lru_cache(maxsize=32768)

@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mineyard.jsonfiles import MIB, FileError, at, parse_json, quote, read_bytes
+from mineyard.jsonfiles import MIB, FileError, at, quote, read_json
 from mineyard.plans.matching import suggest_steps
 from mineyard.plans.samples import Sample
-from mineyard.plans.textfiles import decode
 from mineyard.plans.vocabulary import MOST_STEPS, Plan, tidy_name
 from mineyard.skills.table import SKILLS, find_skill, unknown_skill
 from mineyard.validation import MAX_PROBLEMS
@@ -44,12 +43,7 @@ def map_steps(sample: Sample, mapping: Mapping[str, Sequence[str]]) -> Sample:
 def read_mapping(path: Path) -> dict[str, Plan]:
     """A JSON object that gives each name a skill or a list of skills. Null leaves the name as it is."""
     source = str(path)
-    data = parse_json(
-        decode(read_bytes(path, MAX_MAPPING_BYTES), source)[0],
-        source,
-        max_bytes=MAX_MAPPING_BYTES,
-        max_depth=2,
-    )
+    data = read_json(path, max_bytes=MAX_MAPPING_BYTES, max_depth=2)
     if not isinstance(data, dict):
         raise FileError(source, [f"Expected an object from step names to skills, not {quote(data)}."])
     mapping, problems = {}, []

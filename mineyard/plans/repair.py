@@ -61,7 +61,8 @@ def propose_repair(sample: Sample) -> Repair | None:
     if not diffs:
         return None
     path, edits = min(diffs, key=lambda diff: (_lost(sample.plan, diff[0]), len(diff[0]), _size(diff[1])))
-    return Repair(replace(sample, reasoning_path=path).marked("repaired"), edits, execute(query, path).chance)
+    repaired = replace(sample, reasoning_path=path).marked("repaired").with_outdated_reasoning()
+    return Repair(repaired, edits, execute(query, path).chance)
 
 
 def _known(written: str) -> list[_Step]:

@@ -4,10 +4,10 @@ import ast
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
 from typing import Any
 
 from mineyard.jsonfiles import FileError, at, find_flaw, quote
+from mineyard.plans.keys import KnownKeys
 from mineyard.plans.samples import FIELDS, Sample, SampleId
 from mineyard.plans.vocabulary import LONGEST_NAME, MOST_STEPS, STRUCTURES, canonical_step, tidy_name
 from mineyard.skills.table import SKILLS
@@ -15,24 +15,33 @@ from mineyard.skills.table import SKILLS
 REQUIRED = ("id", "task", "reasoning_path")
 LONGEST_TEXT = 100_000
 _LONGEST_LIST_TEXT = 50_000
-_BY_LETTERS = {name.replace("_", ""): name for name in FIELDS}
+KEYS = KnownKeys(
+    FIELDS,
+    {
+        "id": "sample_id",
+        "biome": "biome_name biome_id",
+        "nearby_structures": "structures structure nearby",
+        "y_level": "y height altitude elevation y_coord",
+        "reasoning_text": "reasoning",
+        "context_explanation": "explanation",
+        "inventory": "items inv starting_inventory start_inventory initial_inventory",
+        "health": "hp health_points",
+        "time_of_day": "time daytime",
+    },
+)
+field_named = KEYS.named
 _BRACKETS = ("[", "{", "(")
 _SEPARATOR = re.compile(r"-+>|=>|[→>;|,\r\n]")
 _NUMBERING = re.compile(r"(?<![^\s>→;|,])(?:step ?)?\d{1,3}[.):]\s*(?=[a-z'\"])", re.I)
 _SEVERAL_ITEMS = re.compile(r"[:=*\u00d7]|(?<!\S)x?\d+x?\s|_\S*\s+\S|\s\S*_", re.I)
-_NUMBER = re.compile(r"[+-]?\d{1,18}(?:[.,](\d+))?")
+_NUMBER = re.compile(r"[+-]?\d{1,18}(?:[.,](\d+))?(e[+-]?\d{1,2})?", re.I)
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0b\uff0e", "--+.")
 _COUNTED = (
     re.compile(r"(?P<item>.*[a-z])(?:\s*[:=*\u00d7]\s*|\s+x?\s*)(?P<count>\d{1,9})", re.I),
     re.compile(r"(?P<count>\d{1,9})(?:\s*[x\u00d7])?\s+(?P<item>[a-z].*)", re.I),
 )
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "wahr", "vrai", "verdadero"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "faux", "falso"), False)
-
-
-@lru_cache(maxsize=1024)
-def field_named(key: str) -> str | None:
-    """`Y-Level` and `yLevel` are `y_level`. None for a field that Mineyard does not know."""
-    return _BY_LETTERS.get(re.sub(r"[\s_.\ufeff-]", "", key.lower()))
 
 
 def parse_sample(row: Mapping[str, Any], source: str = "sample") -> Sample:
@@ -98,15 +107,18 @@ def _id(value: object) -> SampleId:
 def _number(value: object) -> float:
     if type(value) is int or type(value) is float:
         return value
-    text = value.strip().replace("\u2212", "-") if isinstance(value, str) else ""
+    text = value.strip().translate(_PLAIN_SIGNS) if isinstance(value, str) else ""
     if not (found := _NUMBER.fullmatch(text)):
         raise _expected("a number", value)
-    if found[1] and len(found[1]) == 3 and "," in text:
+    if found[1] and len(found[1]) == 3 and "," in text and not found[2]:
         raise ValueError(f"The comma of {quote(value)} may mark thousands or decimals. Write it without one.")
-    return float(text.replace(",", ".")) if found[1] else int(text)
+    number = float(text.replace(",", "."))
+    if found[2]:
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return number if found[1] else int(text)
 
 
-def _whole(value: object) -> int:
+def whole_number(value: object) -> int:
     number = _number(value)
     if not abs(number) < 2**31 or number != int(number):
         raise _expected("a whole number of at most nine digits", value)
@@ -165,6 +177,10 @@ def _names(value: object, known: Collection[str]) -> tuple[str, ...]:
     return tuple(map(_name, value))
 
 
+def step_names(value: object) -> tuple[str, ...]:
+    return _names(value, SKILLS)
+
+
 def _spaced(piece: str, known: Collection[str]) -> list[str]:
     """Spaces part the words of one name, as in `mine iron`, or else whole names."""
 
@@ -192,7 +208,7 @@ def _inventory(value: object) -> dict[str, int]:
     for item, count in value.items() if isinstance(value, dict) else map(_counted, value):
         if (name := _name(item)) in counts:
             raise ValueError(f"{quote(name)} is given twice.")
-        counts[name] = _whole(count)
+        counts[name] = whole_number(count)
     return counts
 
 
@@ -220,9 +236,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "id": _id,
     "biome": _name,
     "nearby_structures": lambda value: _names(value, STRUCTURES),
-    "y_level": _whole,
+    "y_level": whole_number,
     "task": _name,
-    "reasoning_path": lambda value: _names(value, SKILLS),
+    "reasoning_path": step_names,
     "reasoning_text": _text,
     "context_matters": _truth,
     "context_explanation": _text,

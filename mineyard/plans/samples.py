@@ -14,6 +14,10 @@ from mineyard.worlds.observation import DAWN, NIGHTFALL, Observation
 
 SampleId = int | str
 FULL_HEALTH = 20
+RETURN = "return"
+"""The extra field that holds a sample's return, from 0 to 1. Without it, that is its chance of working."""
+REASONING_OUTDATED = "reasoning_outdated"
+"""The extra field that is true while `reasoning_text` describes the path from before a repair."""
 _DUSK = NIGHTFALL - 1000
 
 
@@ -130,6 +134,11 @@ class Sample:
             return self
         source = f"{'+'.join(marks)[: LONGEST_NAME - len(change) - 1]}+{change}"
         return replace(self, source=source, extra={k: v for k, v in self.extra.items() if k != "source"})
+
+    def with_outdated_reasoning(self) -> "Sample":
+        """Flagged, if it has a reasoning text."""
+        has_text = bool((self.reasoning_text or "").strip())
+        return replace(self, extra={**self.extra, REASONING_OUTDATED: True}) if has_text else self
 
     def to_row(self) -> dict[str, Any]:
         """As JSON data. `mineyard.plans.rows.parse_sample` gives the sample back."""

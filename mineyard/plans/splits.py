@@ -1,4 +1,4 @@
-"""Seeded splits, stratified by task. Samples that ask the same question stay together, so none leaks."""
+"""Seeded splits. Samples that ask the same question stay together, so none leaks."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -8,12 +8,12 @@ from typing import Literal
 
 from pydantic import Field, StrictInt, StrictStr
 
+from mineyard.decoding import decode
 from mineyard.errors import InputError
 from mineyard.jsonfiles import MIB, FileError, at, parse_json, quote, read_bytes, whole_numbers
-from mineyard.plans.samples import Query, Sample
-from mineyard.plans.textfiles import decode
+from mineyard.plans.samples import Query, Sample, SampleId
 from mineyard.records import Record
-from mineyard.validation import refuse_newer, validate
+from mineyard.validation import refuse_newer, validate, without_null_fields
 
 MAX_SPLIT_BYTES = 32 * MIB
 MOST_FOLDS = 20
@@ -38,16 +38,39 @@ class Split(Record):
         return [sample for sample in samples if str(sample.id) in wanted]
 
 
-def make_split(
+def make_split(samples: Sequence[Sample], seed: int = 0, val: float = 0.1, test: float = 0.1) -> Split:
+    """A question's part follows from it and the seed alone, so no other sample can move it.
+
+    The shares are therefore chances, which a small dataset meets only roughly.
+    """
+    _check_shares(val, test)
+    ids: dict[Part, list[SampleId]] = {part: [] for part in PARTS}
+    for sample in samples:
+        draw = int.from_bytes(_hash(sample.query, seed)[:6]) / 2**48
+        # From opposite ends, so that changing one share moves nothing between val and test.
+        ids["test" if draw < test else "val" if draw >= 1 - val else "train"].append(sample.id)
+    return Split(seed=seed, train=ids["train"], val=ids["val"], test=ids["test"])
+
+
+def _check_shares(val: float, test: float) -> None:
+    if not (val >= 0 and test >= 0 and val + test < 1):
+        raise InputError("The shares of val and test may not be negative, and must leave some for train.")
+
+
+def _hash(query: Query, seed: int) -> bytes:
+    """The same in every version of Python, and whatever the order of the samples."""
+    return hashlib.sha256(repr((seed, *query._replace(health=float(query.health)))).encode()).digest()
+
+
+def stratified_split(
     samples: Sequence[Sample],
     seed: int = 0,
     val: float = 0.1,
     test: float = 0.1,
     kept: Mapping[Query, Part] | None = None,
 ) -> Split:
-    """The questions of `kept` stay in their parts, and the others are dealt around them."""
-    if not (val >= 0 and test >= 0 and val + test < 1):
-        raise InputError("The shares of val and test may not be negative, and must leave some for train.")
+    """Meets the shares in each task. The questions of `kept` stay in their parts, and any other may move."""
+    _check_shares(val, test)
     dealt = {query: PARTS.index(part) for query, part in (kept or {}).items()}
     hands = _deal(samples, [1 - val - test, val, test], seed, dealt)
     train, validation, held_out = ([sample.id for sample in hand] for hand in hands)
@@ -69,9 +92,7 @@ def _deal(
     sizes = Counter(queries)
 
     def lot(query: Query) -> tuple[str, bool, bytes]:
-        # A hash is the same in every version of Python, and whatever the order of the samples.
-        drawn = repr((seed, *query._replace(health=float(query.health))))
-        return query.task, query not in dealt, hashlib.sha256(drawn.encode()).digest()
+        return query.task, query not in dealt, _hash(query, seed)
 
     hand_of = dict(dealt)
     owed = [0.0] * len(shares)
@@ -92,7 +113,7 @@ def read_split(path: Path, samples: Sequence[Sample]) -> Split:
 
 def parse_split(content: bytes, source: str, samples: Sequence[Sample]) -> Split:
     """Refuses an id that no sample has. An id in two parts is a leak, which checking reports."""
-    data = parse_json(decode(content, source)[0], source, max_bytes=MAX_SPLIT_BYTES, max_depth=3)
+    data = parse_json(decode(content, source).text, source, max_bytes=MAX_SPLIT_BYTES, max_depth=3)
     refuse_newer(data, source, supported=1)
     if isinstance(data, dict):
         names = [_OTHER_NAMES.get(key.strip().lower(), key.strip().lower()) for key in data]
@@ -103,7 +124,7 @@ def parse_split(content: bytes, source: str, samples: Sequence[Sample]) -> Split
             for index, id_ in enumerate(data[part] if isinstance(data.get(part), list) else ()):
                 if type(id_) not in (int, str):
                     raise FileError(source, [at([part, index], f"Expected an id, not {quote(id_)}.")])
-    split = validate(Split, data, source)
+    split = validate(Split, without_null_fields(data, Split), source)
     known = {str(sample.id) for sample in samples}
     for part in PARTS:
         if strangers := [id_ for id_ in getattr(split, part) if str(id_) not in known]:

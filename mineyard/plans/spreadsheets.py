@@ -1,4 +1,4 @@
-"""Samples as CSV. No cell that is written here is a formula, and each is read back as the value it was.
+"""Records as a table. No cell that is written here is a formula, and each is read back as the value it was.
 
 Text that a spreadsheet would run, or that would be read as something else, has an apostrophe before it.
 """
@@ -7,25 +7,23 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from mineyard.jsonfiles import FileError, find_flaw, quote
-from mineyard.plans.rows import field_named
+from mineyard.formulas import escape_formulas, starts_formula, without_inner_escapes
+from mineyard.jsonfiles import FENCED, FileError, find_flaw, has_fence, quote
+from mineyard.plans.keys import KnownKeys
 from mineyard.plans.samples import FIELDS, Sample
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 MOST_COLUMNS = 1000
-_MOST_TITLE_ROWS = 50
-_HEAD_CHARACTERS = 256_000
-_FORMULA_STARTS = frozenset("=+-@\uff1d\uff0b\uff0d\uff20")
 _JSON_STARTS = frozenset("-0123456789[{tfn")
 _NO_JSON = object()
-_WHOLE = re.compile(r"(-?[1-9]\d{0,17}|0)\.0+")
-
-# The limit on a file bounds its cells. The module has one limit for the whole process.
-csv.field_size_limit(2**31 - 1)
+# How a spreadsheet may show a whole number: 72.00, or 7.2E+01.
+_FORMATTED_NUMBER = re.compile(
+    r"(?:-?[1-9]\d{0,14}|0)[.,]0{1,2}|(?:-?[1-9]\d{0,14}|0)\.0+|-?\d(?:[.,]\d+)?[Ee]\+\d\d"
+)
+# A spreadsheet shows a longer number rounded, as 1.23457E+11.
+_SHOWN_IN_FULL = 10**11
 
 
 def _json_in(text: str) -> Any:
@@ -45,30 +43,34 @@ def _dumped(value: object) -> str:
 
 def _needs_mark(text: str) -> bool:
     bare = text.lstrip("'")
-    return not bare or bare[0] in _FORMULA_STARTS or bare != bare.strip() or _json_in(bare) is not _NO_JSON
+    if not bare or bare != bare.strip() or starts_formula(bare):
+        return True
+    return _json_in(bare) is not _NO_JSON or _FORMATTED_NUMBER.fullmatch(bare) is not None
 
 
 def _cell(value: object) -> str:
     if not isinstance(value, str):
-        return _dumped(value)
-    return f"'{value}" if _needs_mark(value) else value
+        return str(escape_formulas(_dumped(value))) if isinstance(value, dict | list) else _dumped(value)
+    return "'" * (_needs_mark(value) and not starts_formula(value)) + str(escape_formulas(value))
 
 
 def _unmarked(cell: str) -> str | None:
     return cell[1:] if cell[:1] == "'" and _needs_mark(cell[1:]) else None
 
 
-def _value(cell: str, field: str | None) -> Any:
-    if (text := _unmarked(cell)) is not None:
-        return text
-    text = cell.strip()
-    if field == "id" and (found := _WHOLE.fullmatch(text)):
-        return int(found[1])
-    # The reader of each known field takes text.
-    if field not in (None, "id", "health") and text != "null":
-        return text
+def json_or_text(text: str) -> Any:
     value = _json_in(text)
     return text if value is _NO_JSON else value
+
+
+def id_in(text: str) -> Any:
+    """A number, however a spreadsheet showed it, or else a name."""
+    if not _FORMATTED_NUMBER.fullmatch(text):
+        return json_or_text(text)
+    number = float(text.replace(",", "."))
+    if "+" in text and abs(number) >= _SHOWN_IN_FULL:
+        raise ValueError(f"A spreadsheet has rounded {quote(text)}. Format the column as text.")
+    return int(number) if number.is_integer() else number
 
 
 def write_table(samples: Iterable[Sample]) -> Iterator[str]:
@@ -90,62 +92,51 @@ def write_table(samples: Iterable[Sample]) -> Iterator[str]:
         yield written(_cell(row[column]) if column in row else "" for column in columns)
 
 
-def find_header(text: str) -> tuple[str, int] | None:
-    """The delimiter, and how many rows stand above the header."""
-    for delimiter in DELIMITERS:
-        rows = csv.reader(_lines(text[:_HEAD_CHARACTERS]), delimiter=delimiter, skipinitialspace=True)
-        for above, row in enumerate(islice(rows, _MOST_TITLE_ROWS)):
-            if {"task", "reasoning_path"} <= set(map(field_named, row)):
-                return delimiter, above
-    return None
-
-
-def read_table(text: str, source: str, delimiter: str, above: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row that is not blank, with its place as a spreadsheet numbers it."""
-    rows = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
-    header = next(islice(rows, above, None))
-    keys = _keys(header, source, f"row {above + 1}")
-    fields = [field_named(key) for key in keys]
-    if _ends_within_quotes(text, delimiter):
-        raise FileError(
-            source, [f"row {above + 1 + sum(1 for _ in rows)}: A quotation mark is never closed."]
-        )
+def table_records(
+    rows: Iterator[list[str]],
+    above: int,
+    source: str,
+    known: KnownKeys,
+    value_of: Callable[[str, str | None], Any],
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """`rows` begins with the header. Each other row that is not blank, with its place in the spreadsheet."""
+    header = next(rows)
+    keys = _keys(header, source, f"row {above + 1}", known)
+    fields = [known.named(key) for key in keys]
     for number, cells in enumerate(rows, above + 2):
         if any(cell.strip() for cell in cells[len(keys) :]):
-            cause = f"Put quotation marks around a value that holds {DELIMITERS[delimiter]}."
+            cause = "Give each column a header, and in CSV put quotes around a value with a separator."
             raise FileError(
                 source, [f"row {number}: It has {len(cells)} cells for {len(keys)} columns. {cause}"]
             )
-        row = {
-            key: _value(cell, field)
-            for key, field, cell in zip(keys, fields, cells, strict=False)
-            if cell and not cell.isspace()
-        }
-        if row and cells != header:
+        if len(cells) == 1 and has_fence(cells[0]):
+            raise FileError(source, [f"row {number}: Not a valid table ({FENCED})."])
+        if cells == header:
+            continue
+        row = {}
+        for key, field, written in zip(keys, fields, cells, strict=False):
+            if written and not written.isspace():
+                text = _unmarked(cell := without_inner_escapes(written))
+                try:
+                    row[key] = value_of(cell.strip(), field) if text is None else text
+                except ValueError as error:
+                    raise FileError(source, [f"row {number}, {field}: {error}"]) from None
+        if row:
             yield f"row {number}", row
 
 
-def _lines(text: str) -> Iterator[str]:
-    """`io.StringIO` would copy the text, at four bytes a character."""
-    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-
-
-def _ends_within_quotes(text: str, delimiter: str) -> bool:
-    """The strict mode of `csv` would tell too, but it refuses a space after a closing mark."""
-    cell = rf' *+(?:"[^"]*+(?:""[^"]*+)*+"|(?!"))[^\r\n{delimiter}]*+'
-    return re.fullmatch(rf"{cell}(?:[\r\n{delimiter}]{cell})*+", text) is None
-
-
-def _keys(header: list[str], source: str, place: str) -> list[str]:
+def _keys(header: list[str], source: str, place: str, known: KnownKeys) -> list[str]:
     if len(header) > MOST_COLUMNS:
         raise FileError(
             source, [f"{place}: It has {len(header):,} columns, and the limit is {MOST_COLUMNS:,}."]
         )
     keys: list[str] = []
-    for number, cell in enumerate(header, 1):
+    for number, cell in enumerate(map(without_inner_escapes, header), 1):
         key = _unmarked(cell)
         key = (cell.strip() or f"column_{number}") if key is None else key
-        if (key := field_named(key) or key) in keys:
+        if (key := known.named(key) or key) in keys:
             raise FileError(source, [f"{place}: Two columns are headed {quote(key)}."])
         keys.append(key)
+    if problem := known.near_miss(keys):
+        raise FileError(source, [f"{place}: The column {problem}"])
     return keys

@@ -4,10 +4,11 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from mineyard.jsonfiles import KIB, FileError, find_flaw, quote, read_json
+from mineyard.decoding import decode
+from mineyard.jsonfiles import KIB, FileError, find_flaw, looks_like_json, parse_json, quote, read_bytes
 from mineyard.rules import did_you_mean
 from mineyard.tasks.task import Task
-from mineyard.validation import refuse_newer, validate
+from mineyard.validation import refuse_newer, validate, without_null_fields
 
 MAX_TASK_BYTES = 256 * KIB
 MAX_TASK_DEPTH = 12
@@ -31,7 +32,18 @@ def load_task(id_or_path: str | Path) -> Task:
 
 def read_task(path: Path) -> Task:
     with _as_task_error():
-        return parse_task(read_json(path, max_bytes=MAX_TASK_BYTES), str(path))
+        text = decode(read_bytes(path, MAX_TASK_BYTES), str(path)).text
+        return parse_task(task_data(text, str(path)), str(path))
+
+
+def task_data(text: str, source: str) -> object:
+    """Parses JSON or YAML. Where the name in `source` does not say which, the content does."""
+    suffix = Path(source).suffix.lower()
+    if suffix == ".json" or (suffix not in (".yaml", ".yml") and looks_like_json(text)):
+        return parse_json(text, source, max_bytes=MAX_TASK_BYTES)
+    from mineyard.yamlfiles import parse_yaml
+
+    return parse_yaml(text, source, max_bytes=MAX_TASK_BYTES, max_depth=MAX_TASK_DEPTH)
 
 
 def parse_task(data: object, source: str) -> Task:
@@ -40,7 +52,7 @@ def parse_task(data: object, source: str) -> Task:
         raise TaskError(source, [flaw])
     with _as_task_error():
         refuse_newer(data, source, supported=1)
-        return validate(Task, data, source)
+        return validate(Task, without_null_fields(data, Task), source)
 
 
 def bundled_tasks() -> dict[str, Task]:
@@ -58,7 +70,8 @@ def _by_any_name() -> dict[str, Task]:
 
 @cache
 def _bundled() -> list[Task]:
-    tasks = map(read_task, (Path(__file__).parent / "bundled").glob("*.json"))
+    files = (Path(__file__).parent / "bundled").glob("*.json")
+    tasks = (parse_task(task_data(file.read_text("utf-8"), str(file)), str(file)) for file in files)
     return sorted(tasks, key=lambda task: (task.difficulty or 0, task.id))
 
 

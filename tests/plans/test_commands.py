@@ -54,13 +54,62 @@ def test_convert_map_and_split(mineyard):
         mineyard("dataset map data.csv --mapping names.json --out mapped.json --json").records[0]["unknown"]
         == 0
     )
-    assert (
-        mineyard("dataset split data.csv --out parts.json --test 0.34 --val 0 --json").records[0]["test"] == 1
-    )
-    assert (
-        mineyard("plans eval --planner nearest --dataset data.csv --split parts.json --json").records[0]["n"]
-        == 1
-    )
+    sizes = mineyard("dataset split data.csv --out parts.json --test 0.6 --val 0 --json").records[0]
+    (scored,) = mineyard("plans eval --planner nearest --dataset data.csv --split parts.json --json").records
+    assert scored["n"] == sizes["test"] == 3 - sizes["train"]
+
+
+def test_adding_a_sample_moves_no_other_to_another_part(mineyard):
+    samples = [sample(id=n, y_level=n) for n in range(100)]
+    splits = []
+    for chosen in (samples[1:], samples):
+        write_dataset(chosen, Path("grown.json"))
+        mineyard("dataset split grown.json --out parts.json")
+        split = json.loads(Path("parts.json").read_text())
+        splits.append([set(split[part]) - {0} for part in ("train", "val", "test")])
+    assert splits[0] == splits[1]
+    assert all(splits[0])
+
+
+def test_encoding_overrides_what_is_detected(mineyard, caplog):
+    Path("mac.csv").write_text("task,reasoning_path,reasoning_text\nobtain_food,idle,Café über", "mac_roman")
+    assert "in mac_roman." in mineyard("dataset convert mac.csv --encoding mac_roman --out a.json").out
+    assert (read_dataset(Path("a.json"))[0].reasoning_text, caplog.messages) == ("Café über", [])
+    mineyard("dataset map mac.csv")
+    assert caplog.messages[0].startswith("mac.csv: Read as ")
+    for name, cause in (("utf-8", "This is not utf-8"), ("klingon", "No encoding is named")):
+        refused = mineyard("dataset check mac.csv --encoding", name)
+        assert (refused.code, cause in refused.err) == (2, True)
+
+
+def test_a_repair_flags_the_reasoning_that_it_outdates(mineyard):
+    told = [sample(WOODEN, "obtain_stone_pickaxe", id=1, reasoning_text="Wood is enough."), SAMPLES[1]]
+    write_dataset(told, Path("told.json"))
+    shown = mineyard("dataset repair told.json --out mended.csv --json").records
+    assert [record["reasoning_outdated"] for record in shown[:2]] == [True, False]
+    (report,) = mineyard("dataset check mended.csv --json").records
+    assert [(p["id"], p["code"]) for p in report["problems"] if p["id"] == 1] == [(1, "outdated_reasoning")]
+    assert read_dataset(Path("mended.csv"))[0].reasoning_text == "Wood is enough."
+
+
+def test_no_planner_is_scored_on_a_question_that_one_has_learnt(mineyard):
+    write_dataset([*SAMPLES, sample(id=4)], Path("data.csv"))
+    Path("split.json").write_text('{"train": [1], "test": [2, 4]}')
+    line = "plans eval --dataset data.csv --split split.json --planner nearest --planner plan:idle --json"
+    fair = mineyard(line)
+    assert [(record["n"], record["seen"]) for record in fair.records] == [(1, 0), (1, 0)]
+    assert "1 of 2 samples are left out" in fair.err
+    assert [(r["n"], r["seen"]) for r in mineyard(f"{line} --include-seen").records] == [(2, 1), (2, 0)]
+    Path("split.json").write_text('{"train": [1], "test": [4]}')
+    assert mineyard(line).code == 2
+
+
+def test_saved_plans_keep_their_next_step_guesses(mineyard):
+    mineyard("dataset generate --count 40 --out made.json")
+    line = "plans eval --dataset made.json --json"
+    (first,) = mineyard(f"{line} --planner nearest --out plans.jsonl").records
+    (again,) = mineyard(f"{line} --answers plans.jsonl").records
+    assert (again["top1"], again["top3"]) == (first["top1"], first["top3"])
 
 
 def test_generated_and_collected_samples_work(mineyard):

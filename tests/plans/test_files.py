@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mineyard.decoding import decode
+from mineyard.formulas import escape_formulas
 from mineyard.jsonfiles import FileError
-from mineyard.plans import files, textfiles
+from mineyard.plans import files, formats
 from mineyard.plans.files import FORMATS, export, parse_dataset, parse_with_notes, read_dataset, write_dataset
 from mineyard.plans.rows import field_named, parse_sample
 from mineyard.plans.samples import Sample
@@ -64,6 +66,12 @@ awkward = st.sampled_from(
         "null",
         "[1]",
         "a\r\nb",
+        "a;=1+1",
+        "a;'=1",
+        "a\n- b\n\n'-c",
+        '"=1',
+        "7.00",
+        "7.2E+01",
     ]
 )
 texts = awkward | st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\x00"), max_size=8)
@@ -108,6 +116,7 @@ def test_every_format_gives_back_what_it_was_given_and_no_cell_is_a_formula(rows
     for row in csv.reader(io.StringIO(written(samples, "csv").decode("utf-8-sig"), newline="")):
         for cell in row:
             assert not re.match(r"\s*[=+@-]", cell) or float(cell) <= 0
+            assert not re.search(r"[;\t\r\n]\s*[=+@-]", cell)
 
 
 @pytest.mark.parametrize("name", ["dataset_final.json", "reasoning_paths.json"])
@@ -148,6 +157,9 @@ def test_a_table_is_read_however_it_was_saved(encoding, delimiter):
         ("inventory", "minecraft:oak_log x3; coal = 12"),
         ("y_level", "\u221212.0"),
         ("id", "7.0"),
+        ("id", "7.00E+00"),
+        ("y_level", "-1.2E+01"),
+        ("y_level", "-1,200E+01"),
         ("context_matters", "YES"),
     ],
 )
@@ -162,9 +174,34 @@ def test_a_misspelt_step_stays_one_among_the_others():
     assert read.reasoning_path == ("harvest_wood", "craft_plank", "craft_sticks", "explore_the_hills")
 
 
-@pytest.mark.parametrize("text", ["“Groß”", "“café”…"])
-def test_windows_1252_may_look_like_utf8_in_places(text):
-    assert textfiles.decode(text.encode("cp1252"), "a.csv") == (text, "Windows-1252")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("“Groß”", "“café”…", "don\u2019t", "5 € — señor")),
+        ("Срубить дерево", "cp1251"),
+        ("Zażółć gęślą jaźń", "cp1250"),
+        ("木を切る", "cp932"),
+        ("砍树然后做工作台", "gbk"),
+        ("é <meta charset=koi8-r> # coding: latin-1", "utf-8"),
+    ],
+)
+def test_the_encoding_is_detected_and_named(text, encoding):
+    content = f"id,task,reasoning_path,reasoning_text\n1,obtain_food,harvest_wood,{text}\n".encode(encoding)
+    reading = parse_with_notes(content, "a.csv")
+    assert reading.samples[0].reasoning_text == text
+    assert text in content.decode(re.fullmatch(r"Read as CSV with commas, in (.*)\.", reading.notes[0])[1])
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=12))
+def test_utf8_is_never_taken_for_anything_else(text):
+    written = json.dumps({"goal": text}, ensure_ascii=False)
+    assert decode(written.encode(), "a.json").text == written
+
+
+def test_a_letter_far_into_a_file_decides_its_encoding():
+    text = "task,reasoning_path,reasoning_text\n" + "a,b,plain words\n" * 20_000 + "a,b,“café”\n"
+    assert {decode(text.encode(name), "a.csv").text for name in ("utf-8", "cp1252")} == {text}
 
 
 def test_json_may_be_lines_a_list_or_a_wrapper_whatever_its_name():
@@ -191,8 +228,36 @@ def test_missing_ids_are_the_lowest_that_are_free():
         ('task,reasoning_path,y_level\na,b,"1,000"', "row 2, y_level: The comma"),
         ("task,reasoning_path\na,", "row 2, reasoning_path: This is required."),
         ("task,reasoning_path\na,b,c", "row 2: It has 3 cells for 2 columns."),
-        ('task,reasoning_path\na,b\na,"b\na,b', "row 3: A quotation mark is never closed."),
+        ('task,reasoning_path\na,b\na,"b\na,b', "line 3: A quotation mark is never closed"),
         ('task,reasoning_path\na,"[""b"", "', "row 2, reasoning_path: The brackets"),
+        ('task,reasoning_path,note\na,b,"one\na,b,two\na,b,"three"', "line 2: A quotation mark is never"),
+        ('task,reasoning_path,note\na,b,"one\na,b,two\na,b,three"', "line 2: A quotation mark is never"),
+        ('task,note,reasoning_path\r\na,"x\r\ny","b\r\na,b,b', "line 3: A quotation mark is never"),
+        ('task,reasoning_path,note\na,b,"Go" he said', "line 2: A quotation mark"),
+        *(
+            (f"task,reasoning_path,{key}\na,b,1", f'"{key}" is not a known field, and resembles {field}.')
+            for key, field in [
+                ("structures", "nearby_structures"),
+                ("biom", "biome"),
+                ("Health (hp)", "health"),
+                ("Sample ID", "id"),
+                ("inventroy", "inventory"),
+            ]
+        ),
+        (
+            '[{"task": "a", "reasoning_path": [], "biome": "x"}, {"task": "a", "biomes": "x"}]',
+            'sample 2: "biomes" is not a known field, and resembles biome.',
+        ),
+        ("id,task,reasoning_path\n1.23457E+11,a,b", "row 2, id: A spreadsheet has rounded"),
+        (
+            '// plans\n[{"task": "a", "reasoning_path": []}]',
+            "line 1, column 1: Not valid JSON (it has a comment",
+        ),
+        (
+            '{"task": "a", "reasoning_path": []}\n{"task": "a"} # b',
+            "line 2, column 15: Not valid JSON (it has a c",
+        ),
+        ('Here they are:\n```json\n[{"task": "a", "reasoning_path": []}]\n```', "a Markdown code fence"),
         ("task,Task,reasoning_path\na,a,b", 'row 1: Two columns are headed "task".'),
         ("task,reasoning_path,inventory\na,b,coal:1|Coal:2", 'row 2, inventory: "coal" is given twice.'),
         *(
@@ -212,7 +277,7 @@ def test_missing_ids_are_the_lowest_that_are_free():
         ('{"task": "a", "reasoning_path": []}\n\n{"task": }', "line 3, column 10: Not valid JSON"),
         ("[5]", "sample 1: Expected an object"),
         ('{"format_version": 2, "samples": []}', "Upgrade Mineyard."),
-        (b"PK\x03\x04", "It is a workbook"),
+        (b"PK\x03\x04", "no xlsx workbook"),
         ("task,reasoning_path\néé,".encode() + b"\xe9", "Save the file as UTF-8."),
     ],
     ids=lambda value: str(value)[:30],
@@ -221,11 +286,29 @@ def test_a_flaw_is_named_with_its_place(content, problem):
     assert problem in problems(content)[0]
 
 
+def test_a_column_that_is_not_known_is_kept_and_named(caplog):
+    content = b"task,reasoning_path,biome,biomes,rater\na,b,plains,two,Ann"
+    assert parse_dataset(content, "a.csv")[0].extra == {"biomes": "two", "rater": "Ann"}
+    note = 'These fields are not known, so they are kept but not used: "biomes", "rater".'
+    assert (caplog.messages, parse_with_notes(content, "a.csv").notes[-1]) == ([f"a.csv: {note}"], note)
+
+
+def test_prose_of_several_lines_with_commas_is_one_cell():
+    text = 'id,task,reasoning_path,reasoning_text\n1,a,b,"First:\nchop, craft, dig, smelt" \n2,a,b,A 5" gap'
+    texts = [sample.reasoning_text for sample in parse_dataset(text.encode(), "a.csv")]
+    assert texts == ["First:\nchop, craft, dig, smelt", 'A 5" gap']
+
+
+def test_a_dataset_and_a_leaderboard_escape_a_cell_alike():
+    content = written([parse_sample({"id": 1, "task": "a", "reasoning_path": [], "source": "a;=1+1"})], "csv")
+    assert content.decode().split(",")[-1].strip() == escape_formulas("a;=1+1") == "a;'=1+1"
+
+
 def test_the_limits_hold(monkeypatch):
     assert len(problems("task,reasoning_path\n" + "a,\n" * 500)) == 20
     monkeypatch.setattr(files, "MAX_SAMPLES", 2)
     assert problems("task,reasoning_path\n" + "a,b\n" * 3) == ["It has more than the limit of 2 samples."]
-    monkeypatch.setattr(textfiles, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(formats, "MAX_BYTES", 2**20)
     assert problems(b" " * (2**20 + 1)) == ["It is larger than the limit of 1 MiB."]
 
 

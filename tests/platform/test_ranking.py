@@ -11,11 +11,11 @@ from django.test.utils import CaptureQueriesContext
 from scipy import stats
 
 from apps.leaderboard import rescoring, suites, tallies
-from apps.leaderboard.export import defused
 from apps.leaderboard.models import Suite, SuiteVersion, Tally
 from apps.runs import catalog, contests, deleting
 from apps.runs.models import Episode
 from apps.servers.models import Server
+from mineyard.formulas import escape_formulas
 from mineyard.tasks import load_task
 from mineyard.worlds.embedded import EmbeddedPair
 from tests.platform.results import board, played, scored, small_suite
@@ -294,7 +294,7 @@ def test_the_history_filters_and_sorts(api, pages, suite):
 @pytest.mark.parametrize("lead", ["", " ", "\t", "\r", "\n", "\x01", "\ufeff", "a;", 'a;"', "a\n"])
 @pytest.mark.parametrize("sign", "=+-@\uff1d")
 def test_no_cell_becomes_a_formula(lead, sign):
-    for part in re.split(r"[;\t\r\n]", defused(f"{lead}{sign}SUM(1)")):
+    for part in re.split(r"[;\t\r\n]", escape_formulas(f"{lead}{sign}SUM(1)")):
         assert not part.lstrip(' "\x01\ufeff').startswith(sign)
 
 
@@ -307,7 +307,7 @@ def test_exports_hold_the_figures_and_no_formula(api, suite, path):
     assert ({line["agent"] for line in lines}, records[0]["agent"]) == ({"'=cmd|x"}, "=cmd|x")
     expected = [0.75, 0.5, 1] if path == "leaderboard" else [1, 1, 0, 1]
     assert [float(line["score"]) for line in lines] == [record["score"] for record in records] == expected
-    assert (defused(-1.5), defused("gpt-4.1+mini")) == (-1.5, "gpt-4.1+mini")
+    assert (escape_formulas(-1.5), escape_formulas("gpt-4.1+mini")) == (-1.5, "gpt-4.1+mini")
 
 
 def test_more_results_take_no_more_queries_and_names_stay_text(pages, suite):

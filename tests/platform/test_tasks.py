@@ -81,3 +81,9 @@ def test_the_admin_adds_and_edits_a_task(pages):
     assert 'value="dirt"' in pages.get("/new/benchmark/").text
     assert pages.post(f"/admin/runs/task/{task.pk}/delete/", {"post": "yes"}).status_code == 302
     assert not TaskVersion.objects.filter(task=task.pk)
+
+
+def test_the_admin_takes_a_task_as_yaml(pages):
+    text = "id: typed\ngoal: Hold dirt.\nsuccess:\n  inventory: {dirt: 2}\n"
+    assert pages.post("/admin/runs/task/add/", admin_form(text)).status_code == 302
+    assert Task.objects.get(name="typed").current.definition["success"]["inventory"] == {"dirt": 2}

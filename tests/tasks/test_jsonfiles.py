@@ -16,7 +16,9 @@ def test_any_unicode_encoding_reads_the_same(encoding):
     [
         (b" \n", "It is empty."),
         (b'{\n"a": 1,\n}', "line 3, column 1: Not valid JSON"),
-        ('{"a": "é"}'.encode("cp1252"), "byte 7: This is not utf-8. Save the file as UTF-8."),
+        (b'{"a": 1 /* one */}', "line 1, column 9: Not valid JSON (it has a comment"),
+        (b'```json\n{"a": 1}\n```', "line 1, column 1: Not valid JSON (it has a Markdown code fence"),
+        (b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\x03\x00", "It is not text"),
         (b'{"a": [{"b": 1, "b": 2}]}', 'a[0]: The key "b" is given twice.'),
         (b'{"a": NaN}', "a: A number must be finite."),
         (b"[1e999]", "[0]: A number must be finite."),

@@ -46,6 +46,7 @@ class AugmentationRequest(Capped):
 class AnswersFile(Strict):
     dataset = _version()
     file = serializers.FileField()
+    encoding = serializers.CharField(max_length=40, default="", help_text="The default is to detect it.")
 
 
 class EpisodesToAdd(Strict):

@@ -1,6 +1,7 @@
 """The rows that a planner learns from: a dataset's samples, or stored episodes."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,14 +14,13 @@ from mineyard.errors import InputError
 from mineyard.jsonfiles import quote
 from mineyard.learning.planners.records import DataSummary
 from mineyard.learning.planners.settings import LONGEST_PLAN
-from mineyard.plans.files import read_dataset, write_dataset
-from mineyard.plans.samples import Query, Sample
-from mineyard.plans.splits import Split, make_split
+from mineyard.plans.files import write_dataset
+from mineyard.plans.rows import parse_sample
+from mineyard.plans.samples import RETURN, Query, Sample
+from mineyard.plans.splits import Split, stratified_split
 from mineyard.plans.traces import plan_of
 from mineyard.skills.table import SKILLS, unknown_skill
 
-RETURN = "return"
-"""The field of a sample that holds its return, from 0 to 1. Without it, that is its chance of working."""
 MOST_ROWS = 200_000
 _FILES = ("train.jsonl", "val.jsonl")
 _UNFINISHED = ("running", "cancelled", "error")
@@ -41,8 +41,10 @@ class TrainingData:
 
     @classmethod
     def read(cls, folder: Path) -> "TrainingData":
+        """What `write` wrote. A published version may have extra fields that an import would now refuse."""
         files = (folder / name for name in _FILES)
-        return cls(*(read_dataset(file) if file.exists() else () for file in files))
+        parts = (file.read_bytes().splitlines() if file.exists() else () for file in files)
+        return cls(*([parse_sample(json.loads(line)) for line in lines] for lines in parts))
 
     def write(self, folder: Path) -> None:
         for name, samples in zip(_FILES, (self.train, self.val), strict=True):
@@ -84,7 +86,7 @@ def from_dataset(samples: Sequence[Sample], split: Split | None) -> TrainingData
     repeated = [id_ for id_, count in Counter(str(sample.id) for sample in samples).items() if count > 1]
     if repeated:
         raise InputError(f"Several samples have the id {quote(repeated[0])}, so they cannot be split.")
-    split = split or make_split(samples, test=0)
+    split = split or stratified_split(samples, test=0)
     for one, other in (("train", "test"), ("val", "test"), ("train", "val")):
         if both := sorted(split.ids(one) & split.ids(other)):  # type: ignore[arg-type]
             raise InputError(f"The split has the id {quote(both[0])} in {one} and in {other}.")

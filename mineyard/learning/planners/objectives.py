@@ -10,11 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from mineyard.learning.planners import decoding
-from mineyard.learning.planners.data import RETURN
 from mineyard.learning.planners.network import PADDING, PlanNetwork, trimmed
 from mineyard.learning.planners.settings import DTSettings, PlannerSettings
 from mineyard.plans.execution import execute
-from mineyard.plans.samples import Query, Sample
+from mineyard.plans.samples import RETURN, Query, Sample
 from mineyard.plans.vocabulary import Plan
 
 _POOL = 4

@@ -6,7 +6,7 @@ import django_stubs_ext
 
 from mineyard.episodes.files import MAX_UPLOAD_BYTES
 from mineyard.learning import checkpoints
-from mineyard.plans import textfiles
+from mineyard.plans import formats
 from mineyard.worlds.node_packages import packages_folder
 
 # Lets annotations such as ModelAdmin[Run] run.
@@ -77,10 +77,10 @@ UPLOAD_LIMITS = {
     "/recordings/": MAX_UPLOAD_BYTES,
     "/checkpoints/": checkpoints.MAX_BYTES,
     "/api/v1/checkpoints/": checkpoints.MAX_BYTES,
-    "/datasets/": textfiles.MAX_BYTES,
-    "/api/v1/imports/": textfiles.MAX_BYTES,
-    "/plans/answers/": textfiles.MAX_BYTES,
-    "/api/v1/answers/": textfiles.MAX_BYTES,
+    "/datasets/": formats.MAX_BYTES,
+    "/api/v1/imports/": formats.MAX_BYTES,
+    "/plans/answers/": formats.MAX_BYTES,
+    "/api/v1/answers/": formats.MAX_BYTES,
 }
 
 STATIC_URL = "static/"
