@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from apps.common.errors import RefusedError
 from apps.datasets import models
 from mineyard.plans.findings import Verdict
 from mineyard.plans.rows import parse_sample
@@ -19,6 +20,10 @@ def check(sample: Sample) -> Verdict:
     from mineyard.plans.checking import check_sample
 
     return check_sample(sample)
+
+
+def refusal_to_approve(cause: str) -> RefusedError:
+    return RefusedError("review", f"This sample cannot be saved as approved. {cause}")
 
 
 def columns_of(sample: Sample, verdict: Verdict) -> dict[str, Any]:

@@ -6,7 +6,7 @@ that is left alone, and reported.
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -17,10 +17,10 @@ from apps.datasets import columns, models, selectors
 from apps.datasets.models import Change, Dataset, Review
 from apps.datasets.writing import chunks, next_revision
 from mineyard.jsonfiles import FileError, quote
-from mineyard.plans.findings import CHECKER_VERSION
+from mineyard.plans.findings import CHECKER_VERSION, why_invalid
 from mineyard.plans.mapping import map_steps
 from mineyard.plans.rows import field_named, parse_sample
-from mineyard.plans.samples import Sample
+from mineyard.plans.samples import REASONING_OUTDATED, Sample
 from mineyard.skills.table import find_skill, unknown_skill
 
 Seen = Mapping[int, int]
@@ -41,6 +41,8 @@ class Outcome:
     unchanged: int = 0
     conflicts: list[str] = field(default_factory=list)
     """The ids of the samples that were left alone."""
+    invalid: dict[str, str] = field(default_factory=dict)
+    """By id, why a sample could not be saved as approved."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Proposal:
     works: float
     fields: list[list[Any]]
     """The change of its path, as `differences` gives it."""
+
+    @property
+    def outdates_reasoning(self) -> bool:
+        return REASONING_OUTDATED in self.sample.extra
 
 
 def revisions() -> dict[int, int]:
@@ -63,6 +69,8 @@ def edited(sample: Sample, fields: Mapping[str, Any]) -> Sample:
         if fields.get(name, before.get(name)) != before.get(name):
             raise RefusedError(name, f"A sample's {name} cannot be edited.")
     row = {name: value for name, value in (before | {**fields}).items() if fields.get(name, 0) is not None}
+    if row.get("reasoning_text") != sample.reasoning_text:
+        row.pop(REASONING_OUTDATED, None)
     after = parsed(row)
     return sample if after == sample else after.marked("edited")
 
@@ -81,9 +89,21 @@ def edit(
 
     def revise(now: models.Sample) -> Columns:
         verdict = {"review": review} if review else {}
-        return _rewritten(now, edited(columns.sample_in(now), fields)) | verdict
+        before = columns.sample_in(now)
+        after = edited(before, fields)
+        if after.reasoning_text == before.reasoning_text and _takes_repair(before, after):
+            after = after.with_outdated_reasoning()
+        return _rewritten(now, after) | verdict
 
     return _apply_to_one(user, "edited" if fields else review or "", row, revision, revise)
+
+
+def _takes_repair(before: Sample, after: Sample) -> bool:
+    """The editor's "Use this repair" arrives as an edit of the path."""
+    if after.plan == before.plan:
+        return False
+    proposal = proposal_for(replace(after, reasoning_path=before.reasoning_path))
+    return proposal is not None and proposal.sample.plan == after.plan
 
 
 def set_review(user: User, rows: Rows, seen: Seen, review: Review) -> Outcome:
@@ -177,6 +197,8 @@ def _apply_to_one(
         raise ConflictError(
             None, f"{last.author if last else 'Someone'} changed this sample in the meantime."
         )
+    if cause := outcome.invalid.get(row.key):
+        raise columns.refusal_to_approve(cause)
     return bool(outcome.changed)
 
 
@@ -193,13 +215,22 @@ def _apply(
             for row in everything.filter(pk__in=chunk):
                 if max(row.revision, row.added or 0) > seen.get(dataset_id, -1):
                     outcome.conflicts.append(row.key)
-                elif differing := _differing(row, revise(row)):
-                    planned.append((row, differing))
-                else:
+                elif not (differing := _differing(row, revise(row))):
                     outcome.unchanged += 1
+                elif cause := _why_not_approved(row, differing):
+                    outcome.invalid[row.key] = cause
+                else:
+                    planned.append((row, differing))
             if planned:
                 _store(user, action, dataset_id, planned, outcome)
     return outcome
+
+
+def _why_not_approved(row: models.Sample, new: Columns) -> str | None:
+    """None unless this change would leave an invalid sample approved."""
+    if new.get("review", row.review) != Review.APPROVED or new.keys().isdisjoint(("review", "content")):
+        return None
+    return why_invalid(columns.sample_in(models.Sample(content=new.get("content", row.content))))
 
 
 def _store(

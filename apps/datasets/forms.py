@@ -2,13 +2,16 @@ import re
 from typing import Any
 
 from django import forms
+from django.core import signing
 from django.http import QueryDict
 
-from apps.common.forms import PlainForm
-from apps.datasets.publishing import DEFAULT_SHARE, LARGEST_SEED, LARGEST_SHARE
+from apps.common.errors import RefusedError
+from apps.common.forms import ENCODING_HELP, PlainForm
+from apps.datasets.publishing import LARGEST_SEED, LARGEST_SHARE, UnconfirmedMovesError
 from mineyard.plans.files import MAX_BYTES
 
 DROP = "-"
+_SPLIT_SALT = "datasets.split"
 
 
 class ImportForm(PlainForm):
@@ -20,18 +23,19 @@ class ImportForm(PlainForm):
         widget=forms.TextInput({"list": "datasets", "autocapitalize": "off", "spellcheck": "false"}),
     )
     description = forms.CharField(max_length=200, required=False, help_text="For a new dataset.")
+    encoding = forms.CharField(max_length=40, required=False, help_text=ENCODING_HELP)
 
     def texts(self) -> list[forms.BoundField]:
-        return [self["dataset"], self["description"]]
+        return [self["dataset"], self["description"], self["encoding"]]
 
 
 def _share(label: str) -> forms.FloatField:
-    return forms.FloatField(label=label, min_value=0, max_value=LARGEST_SHARE, initial=DEFAULT_SHARE)
+    return forms.FloatField(label=label, min_value=0, max_value=LARGEST_SHARE, required=False)
 
 
 class PublishForm(PlainForm):
     note = forms.CharField(max_length=200, required=False, help_text="What is new in this version.")
-    seed = forms.IntegerField(label="Seed of the split", min_value=0, max_value=LARGEST_SEED, initial=0)
+    seed = forms.IntegerField(label="Seed of the split", min_value=0, max_value=LARGEST_SEED, required=False)
     val = _share("Share for validation")
     test = _share("Share for testing")
     split = forms.FileField(
@@ -40,10 +44,38 @@ class PublishForm(PlainForm):
         help_text="JSON with the ids of train, val and test; up to 1 MB.",
     )
     approved_only = forms.BooleanField(label="Leave out the unreviewed samples", required=False)
+    confirm_moves = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    earlier_split = forms.CharField(required=False, widget=forms.HiddenInput)
+    """The split file of a refused attempt, packed: a browser does not send a file a second time."""
+
+    split_to_resend = ""
+    moves = 0
+    """How many samples the refused attempt would have moved."""
+
+    def clean_earlier_split(self) -> bytes | None:
+        try:
+            packed = self.cleaned_data["earlier_split"]
+            return bytes.fromhex(signing.loads(packed, salt=_SPLIT_SALT)) if packed else None
+        except signing.BadSignature:
+            raise forms.ValidationError("The form is damaged. Load the page again.") from None
 
     def clean_split(self) -> Any:
         file = self.cleaned_data["split"]
         return file.read() if file else None
+
+    def arguments(self) -> dict[str, Any]:
+        values = dict(self.cleaned_data)
+        earlier = values.pop("earlier_split")
+        return values | {"split": values["split"] or earlier}
+
+    def refuse(self, error: RefusedError) -> None:
+        if isinstance(error, UnconfirmedMovesError):
+            self.moves = error.count
+            if split := self.arguments()["split"]:
+                self.split_to_resend = signing.dumps(split.hex(), salt=_SPLIT_SALT, compress=True)
+            self.add_error(None, error.problems[0])
+        else:
+            super().refuse(error)
 
 
 def mapping_in(data: QueryDict) -> dict[str, list[str]]:

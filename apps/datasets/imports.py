@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
@@ -18,12 +18,13 @@ from django.utils.text import slugify
 
 from apps.common.errors import RefusedError, refusal_of_file
 from apps.datasets import columns, models
+from apps.datasets.known import KnownSamples
 from apps.datasets.models import Batch, Dataset, Review
 from apps.datasets.writing import chunks, next_revision
 from mineyard.jsonfiles import FileError, quote, storable
 from mineyard.plans.files import MAX_BYTES, MAX_SAMPLES, parse_with_notes
-from mineyard.plans.findings import CHECKER_VERSION, Verdict
-from mineyard.plans.samples import Sample
+from mineyard.plans.findings import CHECKER_VERSION, Verdict, why_invalid
+from mineyard.plans.samples import Sample, SampleId
 
 PREVIEW_HOURS = 24
 MOST_PREVIEWS = 10
@@ -31,7 +32,9 @@ MOST_PREVIEWS = 10
 _LARGEST_COUNTED_ID = 10**14
 
 
-def preview_file(user: User, file: "UploadedFile[bytes]", dataset: str = "", description: str = "") -> Batch:
+def preview_file(
+    user: User, file: "UploadedFile[bytes]", dataset: str = "", description: str = "", encoding: str = ""
+) -> Batch:
     """Stages the file for the dataset of that name, which need not exist."""
     dataset = dataset or slugify(PurePath(file.name or "").stem)[:60] or "dataset"
     check_name(dataset)
@@ -40,10 +43,18 @@ def preview_file(user: User, file: "UploadedFile[bytes]", dataset: str = "", des
         raise RefusedError(None, f"You have {MOST_PREVIEWS} imports waiting. Accept or discard one first.")
     name = storable(file.name or "The file", 200)
     try:
-        reading = parse_with_notes(file.read(MAX_BYTES + 1), name)
+        reading = parse_with_notes(file.read(MAX_BYTES + 1), name, encoding)
     except FileError as error:
         raise refusal_of_file("file", error) from None
-    return stage(user, dataset, reading.samples, name, notes=reading.notes, description=description)
+    return stage(
+        user,
+        dataset,
+        reading.samples,
+        name,
+        notes=reading.notes,
+        description=description,
+        numbered=reading.numbered,
+    )
 
 
 def check_name(name: str) -> None:
@@ -59,16 +70,22 @@ def stage(
     *,
     notes: Sequence[str] = (),
     description: str = "",
+    numbered: Collection[SampleId] = (),
     check: Callable[[Sample], Verdict] = columns.check,
 ) -> Batch:
-    """A sample that the dataset has already is left out. Any other whose id is taken gets a new one."""
+    """A sample that the dataset has already is left out. Any other whose id is taken gets a new one.
+
+    `numbered` has the ids that the file did not give, which say nothing of what a sample is.
+    """
     dataset = Dataset.objects.filter(name=name, ready=True).first() or _new_dataset(user, name, description)
     batch = Batch.objects.create(dataset=dataset, origin=origin, author=user, notes=notes)
     same: dict[str, Any] = {"dataset_id": dataset.pk, "batch_id": batch.pk, "revision": 0}
     same |= {"repair_refused": False}
     try:
         stored = 0
-        for chunk in chunks(_with_free_ids(dataset, samples)):
+        known = KnownSamples(dataset.samples.all())
+        new = [each for each in samples if not known.has(each.to_row(), by_id=each.id not in numbered)]
+        for chunk in chunks(_with_free_ids(dataset, new)):
             rows = [
                 columns.columns_of(sample, check(sample))
                 | same
@@ -121,13 +138,13 @@ def _with_free_ids(dataset: Dataset, samples: Sequence[Sample]) -> Iterator[tupl
     used: set[str] = set()
     for chunk in chunks(samples):
         here = dataset.samples.filter(key__in=[str(sample.id) for sample in chunk]).order_by()
-        contents = dict(here.values_list("key", "content")) if dataset.ready else {}
+        taken = set(here.values_list("key", flat=True)) if dataset.ready else set()
         for sample in chunk:
             key = str(sample.id)
-            if key not in contents and key not in used:
+            if key not in taken and key not in used:
                 used.add(key)
                 yield sample, ""
-            elif contents.get(key) != columns.content_of(sample):
+            else:
                 yield dataclasses.replace(sample, id=next(free)), key
 
 
@@ -183,12 +200,22 @@ def _check_still_fits(batch: Batch) -> None:
     taken = Exists(batch.dataset.samples.filter(key=OuterRef("key")))
     if clash := staged_in(batch).filter(taken).first():
         raise RefusedError(None, f"The id {clash.key} was taken after this preview. Upload the file again.")
+    # Two previews of one file give its renumbered samples different ids, so those do not clash.
+    renumbered = staged_in(batch).exclude(former_key="")
+    rivals = batch.dataset.samples.filter(former_key__in=renumbered.values("former_key"))
+    if KnownSamples(rivals).has_any(renumbered):
+        raise RefusedError(
+            None, "Some of its samples were imported after this preview. Upload the file again."
+        )
 
 
 def add(
     user: User, dataset: Dataset, checked: Sequence[tuple[Sample, Verdict]], origin: str, review: Review
 ) -> list[models.Sample]:
     """For a few samples that were made here. They get the next ids."""
+    for sample, _ in checked if review == Review.APPROVED else ():
+        if cause := why_invalid(sample):
+            raise columns.refusal_to_approve(cause)
     with next_revision(dataset.pk) as revision:
         _check_room(dataset, len(checked))
         batch = Batch.objects.create(

@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from apps.datasets.curation import Outcome
 
 IDS_SHOWN = 20
+CAUSES_SHOWN = 5
 
 
 def announce(request: HttpRequest, verb: str, outcome: Outcome) -> None:
@@ -14,6 +15,12 @@ def announce(request: HttpRequest, verb: str, outcome: Outcome) -> None:
         cause = "that changed after your page was loaded"
         messages.warning(
             request, f"Left alone {counted(len(ids))} {cause}: {named}. Look again, then repeat."
+        )
+    if invalid := list(outcome.invalid.items()):
+        causes = " ".join(f"{key}: {cause}" for key, cause in invalid[:CAUSES_SHOWN])
+        more = " And more." if len(invalid) > CAUSES_SHOWN else ""
+        messages.warning(
+            request, f"Left alone {counted(len(invalid))} that cannot be saved as approved. {causes}{more}"
         )
 
 

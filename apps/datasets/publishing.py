@@ -1,7 +1,9 @@
 """Freezes the samples in use as the next version."""
 
 import hashlib
+import itertools
 import json
+from collections import Counter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,18 +12,58 @@ from django.db import transaction
 
 from apps.common.errors import RefusedError
 from apps.datasets import selectors, summaries, versions
-from apps.datasets.models import Dataset, Review, Version
+from apps.datasets.models import Change, Dataset, Review, Version
+from apps.datasets.outcomes import counted
+from apps.datasets.splitting import EarlierParts
 from apps.datasets.versions import Frozen, parts_by_id
 from mineyard.errors import InputError
 from mineyard.plans.findings import cross_findings
 from mineyard.plans.rows import parse_sample
 from mineyard.plans.samples import Sample
-from mineyard.plans.splits import PARTS, make_split, parse_split
+from mineyard.plans.splits import PARTS, Part, parse_split, stratified_split
 from mineyard.plans.versions import content_hash, diff_samples
 
 LARGEST_SEED = 2**32 - 1
 LARGEST_SHARE = 0.45
 DEFAULT_SHARE = 0.1
+DEFAULT_DEALING = {"seed": 0, "val": DEFAULT_SHARE, "test": DEFAULT_SHARE}
+
+
+class UnconfirmedMovesError(RefusedError):
+    def __init__(self, moves: Counter[tuple[Part | None, Part | None]]) -> None:
+        self.count = moves.total()
+        ways = ", ".join(
+            f"{count:,} from {before or 'no part'} to {after or 'no part'}"
+            for (before, after), count in moves.most_common()
+        )
+        super().__init__(
+            "confirm_moves",
+            f"This would move {counted(self.count)} to another part of the split: {ways}. "
+            "A planner that learnt from one version could then not be tested on the other. "
+            f"To publish anyway, confirm the number {self.count}.",
+        )
+
+
+def settings_of(version: Version | None) -> dict[str, Any]:
+    """What the next version starts from. After a split file there are no seed and no shares."""
+    if version is None:
+        return DEFAULT_DEALING | {"approved_only": False}
+    header, rows = versions.read(version)
+    approved_only = header.get("approved_only")
+    if approved_only is None:
+        approved_only = _left_out_unreviewed(version, {str(row["id"]) for row in rows})
+    return (header.get("dealing") or {}) | {"approved_only": approved_only}
+
+
+def _left_out_unreviewed(version: Version, published: set[str]) -> bool:
+    """For a version whose file does not say: whether it lacks a sample that was unreviewed at the time."""
+    present = version.dataset.samples.filter(batch__revision__lte=version.revision)
+    reviews = {key: review for key, review in present.values_list("key", "review") if key not in published}
+    later = Change.objects.filter(sample__dataset=version.dataset, revision__gt=version.revision)
+    for key, fields in later.order_by("-pk").values_list("sample__key", "fields"):
+        if key in reviews and fields and fields[0][0] == "review":
+            reviews[key] = fields[0][1]
+    return Review.UNREVIEWED in reviews.values()
 
 
 def publish(
@@ -29,15 +71,23 @@ def publish(
     dataset: Dataset,
     *,
     note: str = "",
-    seed: int = 0,
-    val: float = DEFAULT_SHARE,
-    test: float = DEFAULT_SHARE,
-    approved_only: bool = False,
+    seed: int | None = None,
+    val: float | None = None,
+    test: float | None = None,
+    approved_only: bool | None = None,
     split: bytes | None = None,
+    confirm_moves: int | None = None,
 ) -> Version:
-    """`split` is a split file, which takes the place of the seed and the shares."""
+    """What is None stays as in the last version.
+
+    `split` is a split file, which takes the place of the seed and the shares. If samples would move to
+    another part of the split, `confirm_moves` must be their number.
+    """
     dataset.refresh_from_db()
-    last = dataset.versions.order_by("-number").first()
+    published = list(dataset.versions.order_by("-number"))
+    last = published[0] if published else None
+    if approved_only is None:
+        approved_only = settings_of(last)["approved_only"]
     chosen = dataset.samples.filter(review=Review.APPROVED) if approved_only else selectors.in_use(dataset)
     # One statement, so one moment: a curator who works meanwhile is in it wholly or not at all.
     rows = list(chosen.values_list("content", *summaries.COLUMNS))
@@ -47,11 +97,22 @@ def publish(
         )
     samples = [parse_sample(json.loads(row[0])) for row in rows]
     old = versions.load(last) if last else None
-    new = _filed(samples, split) if split is not None else _dealt(samples, old, seed, val, test)
+    earlier = EarlierParts(itertools.chain([old] if old else [], map(versions.load, published[1:])))
+    given = {
+        name: value for name, value in {"seed": seed, "val": val, "test": test}.items() if value is not None
+    }
+    new = _filed(samples, split) if split is not None else _dealt(samples, old, earlier, given)
+    if (moves := earlier.moves(new)) and moves.total() != confirm_moves:
+        raise UnconfirmedMovesError(moves)
     changes = _changes(old, new)
     if last and not any(changes.values()):
         raise RefusedError(None, f"Nothing has changed since {last}.")
-    header = {"split": new.split.model_dump(mode="json"), "dealing": new.dealing, "changes": changes}
+    header: dict[str, Any] = {
+        "split": new.split.model_dump(mode="json"),
+        "dealing": new.dealing,
+        "changes": changes,
+    }
+    header["approved_only"] = approved_only
     content = versions.packed(header, (row[0] for row in rows))
     version = Version(
         dataset=dataset,
@@ -61,7 +122,7 @@ def publish(
         revision=dataset.revision,
         content_hash=content_hash(samples),
         size=len(samples),
-        seed=seed if split is None else None,
+        seed=new.split.seed if new.dealing else None,
         split_sizes={part: len(new.split.ids(part)) for part in PARTS},
         summary=summaries.summarise(row[1:] for row in rows) | {"leaks": _leaks(new)},
         difference={kind: len(ids) for kind, ids in changes.items()},
@@ -78,14 +139,14 @@ def _filed(samples: list[Sample], file: bytes) -> Frozen:
         raise RefusedError("split", str(error)) from None
 
 
-def _dealt(samples: list[Sample], old: Frozen | None, seed: int, val: float, test: float) -> Frozen:
-    """Dealing all anew would test a planner of the last version on what it was trained on."""
-    dealing = {"seed": seed, "val": val, "test": test}
-    kept = None
-    if old and old.dealing == dealing:
-        kept = {sample.query: part for part in PARTS for sample in old.part(part)}
+def _dealt(samples: list[Sample], old: Frozen | None, earlier: EarlierParts, given: dict[str, Any]) -> Frozen:
+    """All are dealt anew only if `given` changes the seed or a share."""
+    if old and old.dealing is None and not given:
+        return Frozen(samples, earlier.carried_over(samples, old.split))
+    dealing = DEFAULT_DEALING | (old.dealing or {} if old else {}) | given
+    deal = earlier.dealt_around if old and old.dealing == dealing else stratified_split
     try:
-        return Frozen(samples, make_split(samples, seed, val, test, kept), dealing)
+        return Frozen(samples, deal(samples, int(dealing["seed"]), dealing["val"], dealing["test"]), dealing)
     except InputError as error:
         raise RefusedError(None, str(error)) from None
 

@@ -70,6 +70,30 @@ def test_a_curator_imports_mends_and_publishes_and_the_old_version_stays(page, t
     assert (download(page, "JSON"), page.locator(".facts code").inner_text()) == (first, first_hash)
 
 
+def test_import_applies_the_typed_mapping_and_publish_asks_before_it_moves_samples(page, tmp_path):
+    file, split = tmp_path / "typed.json", tmp_path / "split.json"
+    file.write_text(json.dumps([row(n, ["zap", *WOODEN[1:]]) for n in (1, 2, 3)]))
+    page.goto("/datasets/")
+    page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("Skills for zap").press("Enter")
+    expect(page.get_by_role("alert").last).to_contain_text("Mapped steps in 0 samples")
+    page.get_by_label("Skills for zap").fill("harvest_wood")
+    page.get_by_role("button", name="Import 3 samples").click()
+    assert [each["reasoning_path"] for each in json.loads(download(page, "JSON"))] == [WOODEN] * 3
+
+    for parts in ({"train": [1], "test": [2, 3]}, {"train": [1, 2], "test": [3]}):
+        split.write_text(json.dumps(parts))
+        page.goto("/datasets/typed/publish/")
+        page.get_by_label("Or a split file").set_input_files(split)
+        page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_role("alert").last).to_contain_text("1 from test to train")
+    page.get_by_label("Move 1 sample").check()
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_role("alert").last).to_contain_text("typed@2 is published")
+    assert page.request.get("/datasets/typed/versions/2/split.json").json()["test"] == [3]
+
+
 def test_planners_are_queued_from_the_page_and_ranked(page):
     page.goto("/datasets/starter/versions/1/planners/")
     page.get_by_role("link", name="Evaluate planners").click()

@@ -3,7 +3,8 @@ import re
 import pytest
 from django.test import Client
 
-from apps.datasets import columns, curation, summaries
+from apps.common.errors import RefusedError
+from apps.datasets import columns, curation, imports, summaries
 from apps.datasets.models import Change, Dataset, Sample
 from tests.platform.datasets import NO_TABLE, STONE, WOODEN, exported, imported, row, sample
 
@@ -266,3 +267,47 @@ def test_the_charts_count_the_samples(dataset, pages):
     assert bars["biome"]["plains"].outcomes == {"always": 2, "sometimes": 0, "never": 1}
     assert dict(bars["structure"]["village"].cells)["obtain_stone_pickaxe"] == 1
     assert bars["biome"]["ocean"].total == 0
+
+
+INVALID = [
+    ({"health": 999}, "health is 999"),
+    ({"reasoning_path": []}, "Its path has no steps."),
+    ({"nearby_structures": ["none", "village"]}, "both none and a structure"),
+    ({"reasoning_path": ["fly"]}, "is no skill"),
+]
+
+
+@pytest.mark.parametrize(("fields", "cause"), INVALID)
+def test_a_sample_that_cannot_be_valid_is_never_saved_as_approved(api, pages, user, fields, cause):
+    imported(user, [row(1) | fields, row(2), row(3, NO_TABLE)])
+
+    def patch(key, **body):
+        asked = {"revision": sample(key).revision, **body}
+        return api.patch(f"/api/v1/samples/{sample(key).pk}/", asked, format="json")
+
+    assert cause in patch(1, review="approved").text
+    assert cause in Editor(pages, 1).save(review="approved").context["form"].non_field_errors()[0]
+    assert cause in act(pages, "approve", [1, 2, 3], seen_on(pages.get(LIST))).text
+    assert cause in patch(2, sample=fields).text
+    new = columns.sample_in(sample(1))
+    with pytest.raises(RefusedError, match=cause):
+        imports.add(user, sample(1).dataset, [(new, columns.check(new))], "the admin", "approved")
+
+    assert [each.review for each in Sample.objects.all()] == ["unreviewed", "approved", "approved"]
+    assert sample(2).record == row(2)
+    assert patch(2, sample=fields, review="held").status_code == 200
+
+
+@pytest.mark.parametrize("through", ["repair", "editor"])
+def test_a_repair_flags_the_reasoning_until_it_is_rewritten(pages, user, through):
+    imported(user, [row(1, NO_TABLE, reasoning_text="No table is needed."), row(2, NO_TABLE)])
+    for key in (1, 2):
+        if through == "repair":
+            curation.accept_repair(user, sample(key), sample(key).revision)
+        else:
+            Editor(pages, key).save(reasoning_path="\n".join(WOODEN))
+    assert listed(pages, "finding=outdated_reasoning") == ["1"]
+
+    Editor(pages, 1).save(reasoning_text="The pickaxe needs a table.")
+    assert listed(pages, "finding=outdated_reasoning") == []
+    assert "reasoning_outdated" not in sample(1).record

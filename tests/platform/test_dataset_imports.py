@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.common.errors import RefusedError
-from apps.datasets import columns, imports, publishing, starter, summaries, writing
+from apps.datasets import columns, curation, imports, publishing, starter, summaries, writing
 from apps.datasets.models import Batch, Dataset, Sample
 from mineyard.plans.checking import check_dataset
 from mineyard.plans.files import read_dataset
@@ -109,6 +109,51 @@ def test_a_second_file_overwrites_nothing(api, user):
     assert (batch["known"], batch["renumbered"]) == (1, 2)
     assert exported(api) == [row(1), row(2), row(2, NO_TABLE) | {"id": 4}, row(3), row(7) | {"id": 5}]
     assert sample(4).former_key == "2"
+
+
+@pytest.mark.parametrize("ids", ["own", "none", "taken"])
+def test_a_file_imported_twice_adds_nothing_even_after_its_samples_were_mended(api, user, ids):
+    imported(user, [row(1), row(2)])
+    rows = [row(11, NO_TABLE), row(12, ["chop"]), row(13), row(14)]
+    for number, each in enumerate(rows, 1):
+        each["id"] = {"own": each["id"], "none": None, "taken": number}[ids]
+    accept(api, preview(api, rows).json(), mapping={"chop": WOODEN})
+    repaired, _, edited, _ = Sample.objects.all()[2:]
+    assert curation.accept_repair(user, repaired, repaired.revision)
+    assert curation.edit(user, edited, edited.revision, {"biome": "forest", "health": 3}, "rejected")
+    before = exported(api)
+
+    again = preview(api, [row(20), *rows[::-1]]).json()
+    accept(api, again)
+
+    assert again["known"] == 4
+    assert exported(api) == [*before, row(20)]
+    assert preview(api, exported(api)).json()["summary"]["samples"] == 0
+
+
+def test_two_previews_of_one_file_with_no_ids_add_it_once(api, user):
+    imported(user, [row(1)])
+    one, other = (preview(api, [row(5) | {"id": None}]).json() for _ in range(2))
+    assert accept(api, one).status_code == 200
+    assert "were imported after this preview" in accept(api, other).text
+    assert len(exported(api)) == 2
+
+
+def test_import_with_a_wrong_mapping_imports_nothing_and_keeps_what_was_typed(api, pages):
+    batch = preview(api, [row(1, ["chop"])]).json()
+    form = {"revision": 0, "name": ["chop"], "skills": ["harvest_wod"]}
+    page = pages.post(f"/imports/{batch['id']}/accept/", form).text
+    assert "No skill is named" in page
+    assert 'value="harvest_wod"' in page
+    assert not Sample.objects.exists()
+
+
+def test_the_preview_names_the_encoding_and_takes_another(api, pages):
+    text = "task,reasoning_path,reasoning_text\nobtain_food,idle,Срубить дерево"
+    page = pages.post("/datasets/", {"file": file_of(text.encode("cp1251"), "a.csv")}, follow=True)
+    assert "Read as CSV with commas, in Windows-1251." in page.text
+    accept(api, preview(api, text.encode("cp866"), "paths.csv", encoding="cp866").json())
+    assert sample(1).record["reasoning_text"] == "Срубить дерево"
 
 
 def test_of_two_previews_that_clash_only_the_first_is_accepted(api):

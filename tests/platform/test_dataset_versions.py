@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 
 from apps.common.errors import RefusedError
 from apps.datasets import curation, publishing, versions
-from apps.datasets.models import Version
+from apps.datasets.models import Review, Version
 from mineyard.plans.files import parse_dataset
 from mineyard.plans.versions import content_hash
 from tests.platform.datasets import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row, sample
@@ -23,6 +24,22 @@ def dataset(user):
 
 def publish(api, **body):
     return api.post(VERSIONS, body, format="json")
+
+
+def confirmed(api, **body):
+    [refusal] = publish(api, **body).json()["confirm_moves"]
+    return publish(api, **body, confirm_moves=int(re.search(r"would move (\d+)", refusal)[1])).json()
+
+
+def parts(number):
+    return versions.parts_by_id(versions.load(versions.find(f"paths@{number}")).split)
+
+
+def accept_form(pages):
+    """Opens Publish, and sends the form as it stands."""
+    form = pages.get("/datasets/paths/publish/").context["form"]
+    values = {field.name: field.value() for field in form}
+    return pages.post("/datasets/paths/publish/", {k: v for k, v in values.items() if v is not None})
 
 
 def change(user, key, fields=None, review=None):
@@ -65,7 +82,7 @@ def test_the_split_is_seeded_and_stratified(dataset, api, user):
     assert {each.id for each in versions.load(twin).part("test")} == set(split["test"])
 
     assert "Nothing has changed since paths@1" in publish(api, seed=7, val=0.1, test=0.2).text
-    assert publish(api, seed=8, val=0.1, test=0.2).json()["difference"]["moved"] > 0
+    assert confirmed(api, seed=8, val=0.1, test=0.2)["difference"]["moved"] > 0
 
 
 def test_a_question_keeps_its_part_until_the_seed_or_a_share_changes(dataset, api, user):
@@ -75,7 +92,81 @@ def test_a_question_keeps_its_part_until_the_seed_or_a_share_changes(dataset, ap
         imported(user, [row(number)])
         difference = publish(api).json()["difference"]
         assert (difference["added"], difference["moved"]) == (1, 0)
-    assert publish(api, test=0.3).json()["difference"]["moved"] > 0
+    assert confirmed(api, test=0.3)["difference"]["moved"] > 0
+
+
+@pytest.mark.parametrize("through", ["form", "api"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        {"seed": 7, "val": 0.05, "test": 0.3},
+        {"split": {"train": list(range(1, 21)), "val": [21], "test": list(range(22, 35))}},
+    ],
+    ids=["shares", "file"],
+)
+def test_the_next_version_keeps_every_setting_of_the_last(dataset, api, pages, user, through, first):
+    curation.set_review(user, dataset.samples.exclude(key="40"), curation.revisions(), Review.APPROVED)
+    publish(api, approved_only=True, **first)
+    change(user, 1, {"reasoning_text": "A typo is fixed."})
+
+    reply = accept_form(pages) if through == "form" else publish(api)
+
+    assert reply.status_code in (201, 302)
+    assert parts(2) == parts(1)
+    assert versions.find("paths@2").difference == {"added": 0, "removed": 0, "changed": 1, "moved": 0}
+
+
+def test_a_version_that_does_not_record_approved_only_shows_it_by_its_samples(
+    dataset, api, user, monkeypatch
+):
+    packed = versions.packed
+
+    def as_released(header, contents):
+        return packed({key: value for key, value in header.items() if key != "approved_only"}, contents)
+
+    monkeypatch.setattr(versions, "packed", as_released)
+    change(user, 1, review="approved")
+    change(user, 2, review="held")
+    strict = publishing.publish(user, dataset, approved_only=True)
+    lenient = publishing.publish(user, dataset, approved_only=False)
+    curation.set_review(user, dataset.samples.all(), curation.revisions(), Review.APPROVED)
+    change(user, 2, review="unreviewed")
+    imported(user, [row(41)])
+
+    assert [publishing.settings_of(each)["approved_only"] for each in (strict, lenient)] == [True, False]
+
+
+def test_moves_are_counted_and_need_that_number_as_confirmation(dataset, api):
+    publish(api, split={"train": [1, 2, 3], "test": [4, 5, 6]})
+    swapped = {"train": [1, 2, 4, 5], "test": [3, 6]}
+
+    for wrong in ({}, {"confirm_moves": 2}):
+        [refusal] = publish(api, split=swapped, **wrong).json()["confirm_moves"]
+        assert (
+            "3 samples to another part of the split: 2 from test to train, 1 from train to test." in refusal
+        )
+    assert "1 from test to train" in publish(api, split={"train": [1, 2, 3, 4], "test": [4, 5, 6]}).text
+    assert Version.objects.count() == 1
+    assert publish(api, split=swapped, confirm_moves=3).json()["difference"]["moved"] == 3
+
+
+@pytest.mark.parametrize("first", [{"test": 0.3}, {"split": {"train": [1, 2], "test": list(range(3, 41))}}])
+def test_test_data_stays_test_data_through_an_edit_an_absence_and_a_new_id(dataset, api, user, first):
+    publish(api, **first)
+    tested = [int(key) for key, part in parts(1).items() if part == "test"]
+    edited, absent, copied = tested[:4], tested[4:8], tested[8:12]
+    for key in edited:
+        change(user, key, {"biome": "forest"})
+    for key in absent + copied:
+        change(user, key, review="rejected")
+    assert publish(api).status_code == 201
+    for key in absent:
+        change(user, key, review="unreviewed")
+    imported(user, [*(ROWS[key - 1] | {"id": 100 + key} for key in copied), row(41)])
+    assert publish(api).status_code == 201
+
+    assert {parts(3)[str(key)] for key in (*edited, *absent, *(100 + key for key in copied))} == {"test"}
+    assert "41" in parts(3)
 
 
 def test_a_split_from_a_file_is_kept_and_its_leaks_are_counted(dataset, api, pages, user):

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from apps.common.api import Strict
 from apps.datasets import columns, imports, reports, selectors, summaries
 from apps.datasets.models import Batch, Change, Dataset, Review, Sample, Version
-from apps.datasets.publishing import DEFAULT_SHARE, LARGEST_SEED, LARGEST_SHARE
+from apps.datasets.publishing import LARGEST_SEED, LARGEST_SHARE
 from mineyard.plans.vocabulary import MOST_STEPS
 
 
@@ -144,6 +144,7 @@ class ImportFile(Strict):
     file = serializers.FileField()
     dataset = serializers.CharField(max_length=60, default="", help_text="The default is the file's name.")
     description = serializers.CharField(max_length=200, default="", help_text="For a new dataset.")
+    encoding = serializers.CharField(max_length=40, default="", help_text="The default is to detect it.")
 
 
 class Acceptance(Strict):
@@ -155,12 +156,17 @@ class Acceptance(Strict):
 
 
 class Publication(Strict):
+    """What is left out stays as in the last version."""
+
     note = serializers.CharField(max_length=200, allow_blank=True, default="")
-    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, default=0)
-    val = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, default=DEFAULT_SHARE)
-    test = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, default=DEFAULT_SHARE)
-    approved_only = serializers.BooleanField(default=False)
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, required=False)
+    val = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, required=False)
+    test = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, required=False)
+    approved_only = serializers.BooleanField(required=False, allow_null=True)
     split = serializers.DictField(required=False, help_text="The ids of `train`, `val` and `test`.")
+    confirm_moves = serializers.IntegerField(
+        min_value=0, required=False, help_text="How many samples move to another part, as the refusal said."
+    )
 
 
 class Seen(Strict):

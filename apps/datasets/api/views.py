@@ -94,7 +94,7 @@ class ImportViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewset
 
     @extend_schema(request=serializers.ImportFile)
     def create(self, request: Request) -> Response:
-        """Preview the multipart field `file`: JSON, JSON Lines or CSV."""
+        """Preview the multipart field `file`: JSON, JSON Lines, CSV or xlsx."""
         batch = imports.preview_file(cast(User, request.user), **body_of(request, serializers.ImportFile))
         return Response(self.get_serializer(batch).data, status.HTTP_201_CREATED)
 

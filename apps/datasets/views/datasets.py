@@ -63,10 +63,12 @@ def export(request: HttpRequest, name: str, file_format: str) -> HttpResponse:
 def publish(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(selectors.datasets(), name=name)
     last = dataset.versions.first()
-    form = PublishForm(initial={"seed": last.seed or 0} if last else None)
+    form = PublishForm()
+    with refusal_shown(request):
+        form = PublishForm(initial=publishing.settings_of(last))
     if request.method == "POST" and (form := PublishForm(request.POST, request.FILES)).is_valid():
         try:
-            version = publishing.publish(cast(User, request.user), dataset, **form.cleaned_data)
+            version = publishing.publish(cast(User, request.user), dataset, **form.arguments())
         except RefusedError as error:
             form.refuse(error)
         else:

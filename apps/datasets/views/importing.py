@@ -13,7 +13,7 @@ from apps.common.errors import RefusedError
 from apps.common.pages import refusal_shown
 from apps.datasets import charts, curation, imports, selectors, summaries
 from apps.datasets.forms import ImportForm, mapping_in
-from apps.datasets.models import Dataset, Sample
+from apps.datasets.models import Batch, Dataset, Sample
 from apps.datasets.outcomes import announce, counted
 from mineyard.jsonfiles import MIB
 from mineyard.plans.files import MAX_BYTES, MAX_SAMPLES
@@ -45,11 +45,16 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(selectors.batches(), pk=pk)
     if batch.revision is not None:
         return redirect(batch.dataset)
-    rows = imports.staged_in(batch)
     if request.method == "POST":
         imports.check_may_decide(cast(User, request.user), batch)
-        if _mapped(request, batch.dataset, rows):
-            return redirect(batch)
+        _mapped(request, batch.dataset, imports.staged_in(batch))
+    return _preview_page(request, batch)
+
+
+def _preview_page(request: HttpRequest, batch: Batch) -> HttpResponse:
+    """Also the answer to a POST: a redirect would put a suggestion back into a box that was emptied."""
+    batch.dataset.refresh_from_db()
+    rows = imports.staged_in(batch)
     summary = summaries.of_preview(batch)
     context = {
         "batch": batch,
@@ -67,6 +72,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 def accept(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(selectors.batches(), pk=pk)
     imports.check_may_decide(cast(User, request.user), batch)
+    is_mapping = batch.revision is None and mapping_in(request.POST)
+    if is_mapping and not _mapped(request, batch.dataset, imports.staged_in(batch)):
+        return _preview_page(request, batch)
     with refusal_shown(request):
         imports.accept(batch)
         messages.success(request, f"Imported {counted(batch.samples.count())} from {batch}.")
@@ -97,7 +105,7 @@ def _mapped(request: HttpRequest, dataset: Dataset, rows: QuerySet[Sample]) -> b
     with refusal_shown(request):
         outcome = curation.map_unknown(cast(User, request.user), rows, seen, mapping_in(request.POST))
         announce(request, "Mapped steps in", outcome)
-        return True
+        return not outcome.conflicts
     return False
 
 
