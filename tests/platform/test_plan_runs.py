@@ -128,7 +128,7 @@ def test_only_a_first_fair_evaluation_on_the_test_part_is_ranked(run, api, pages
 
 
 def test_a_planner_that_has_seen_the_test_samples_is_not_ranked(run, api, user, version):
-    publishing.publish(user, version.dataset, split=b'{"train": [1, 2], "test": [2, 3]}')
+    publishing.publish(user, version.dataset, split=b'{"train": [1, 2], "test": [2, 3]}', confirm_moves=20)
     run(planners=["nearest"])
     [standing] = api.get(BOARD.replace("/1/", "/2/")).json()["results"]
     assert (standing["rank"], standing["why_unranked"]) == (None, "It was trained on 1 of these samples.")
@@ -138,7 +138,9 @@ def test_a_learned_planner_is_ranked_only_where_it_has_not_seen_the_test_part(ru
     run("planner_training", timesteps=4, save_freq=4, members=1, width=32, layers=1, batch_size=4)
     spec = learned.choices()[0][0]
     run(planners=[spec])
-    publishing.publish(user, version.dataset, split=json.dumps({"test": list(range(1, 21))}).encode())
+    publishing.publish(
+        user, version.dataset, split=json.dumps({"test": list(range(1, 21))}).encode(), confirm_moves=16
+    )
     run(planners=[spec])
 
     [fair], [leaked] = (api.get(BOARD.replace("/1/", f"/{n}/")).json()["results"] for n in (1, 2))
