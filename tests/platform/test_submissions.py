@@ -290,7 +290,7 @@ def test_every_bundled_task_is_known_again_in_a_trace(api):
 BAD_UPLOADS = {
     "is empty": lambda: b"",
     "Not valid JSON": lambda: b'{"format_version": 1',
-    "This is not utf-8": lambda: b'{"a": "\xff\xfe\xfd"}',
+    "It is not text": lambda: b"\x1f\x8b\x08\x00\x00\x00\x00\x00",
     "not a Mineyard trace": lambda: [1, 2],
     "Upgrade Mineyard": lambda: {"format_version": 2},
     "limit of 32 levels": lambda: b"[" * 100_000,
