@@ -26,3 +26,11 @@ class FileError(InputError):
         if len(self.problems) == 1:
             return f"{self.source}: {self.problems[0]}"
         return "\n  ".join([f"{self.source} has {len(self.problems)} problems:", *self.problems])
+
+
+class ProviderError(PlatformError):
+    """A model's provider failed, or refused a request."""
+
+
+class ResumeError(MineyardError):
+    """An episode that was broken off does not play again as it did, so it cannot go on from there."""

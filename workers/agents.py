@@ -7,8 +7,10 @@ from apps.training import checkpoints, hybrids, planners
 from apps.training.models import Checkpoint
 from mineyard.agents import Agent, ModelSettings, make_agent, probe
 from mineyard.agents.hybrid import HybridAgent
+from mineyard.errors import ProviderError
 from mineyard.learning.agent import CheckpointAgent, agent_from
 from mineyard.plans.planners import make_planner
+from workers.episode_writer import EpisodeWriter
 from workers.training import require_extra, stored_planner
 
 
@@ -37,13 +39,22 @@ FACTORIES: Mapping[str, Callable[[models.Agent, models.Run], Agent]] = {
 """By `Agent.factory`."""
 
 
-def ready_agent(row: models.Agent, run: models.Run) -> Agent:
+def ready_agent(writer: EpisodeWriter, run: models.Run) -> Agent:
     """As it was when the run was queued. A model has answered once, so no pair is leased in vain."""
+    agent = _built(writer.episode.agent, run)
+    try:
+        with writer.requests.active():
+            probe(agent)
+    except ProviderError:
+        writer.store_failed_request(0)
+        raise
+    return agent
+
+
+def _built(row: models.Agent, run: models.Run) -> Agent:
     if row.factory:
         return FACTORIES[row.factory](row, run)
     if (queued := run.lineup.get(row.spec)) is None:
         return make_agent(row.spec, allow_local=False)
     settings = ModelSettings.model_validate(queued["settings"])
-    agent = make_agent(queued["model"], allow_local=False, settings=settings)
-    probe(agent)
-    return agent
+    return make_agent(queued["model"], allow_local=False, settings=settings)

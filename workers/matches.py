@@ -2,33 +2,36 @@ from collections.abc import Callable
 from typing import cast
 
 from apps.runs import selectors
-from apps.runs.lifecycle import Lease
-from apps.runs.models import Episode
 from mineyard.agents import Agent
 from mineyard.episodes import loop
 from mineyard.worlds.actions import ActionSpace
 from workers.agents import ready_agent
+from workers.episode_writer import EpisodeWriter
 from workers.pool import pool
-from workers.referee import Referee
+from workers.referee import Referee, resumable
 
 
-def play_match(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
+@resumable
+def play_match(referee: Referee) -> Callable[[], None]:
     """One episode, or two that share a world."""
-    referee = Referee(lease, lost)
-    episodes = list(selectors.episodes().filter(job=lease.job).order_by("seat"))
-    agents = [ready_agent(episode.agent, referee.run) for episode in episodes]
-    if len(episodes) == 1:
-        return play_alone(referee, episodes[0], agents[0])
+    episodes = selectors.episodes().filter(job=referee.lease.job).order_by("seat")
+    writers = [referee.writer(episode) for episode in episodes]
+    agents = [ready_agent(writer, referee.run) for writer in writers]
+    if len(writers) == 1:
+        return play_alone(referee, writers[0], agents[0])
     first, second = (
-        loop.Seat(episode.task_version.parsed, agent, referee.recorder(episode), referee.recording(episode))
-        for episode, agent in zip(episodes, agents, strict=True)
+        loop.Seat(
+            each.episode.task_version.parsed, agent, referee.recorder(each), each.recording, each.requests
+        )
+        for each, agent in zip(writers, agents, strict=True)
     )
-    with pool.lease_for(episodes[0]) as world:
-        traces = loop.play_match(world, (first, second), episodes[0].seed, cancelled=referee.cancelled)
-    return referee.results(episodes, traces)
+    with pool.lease_for(writers[0].episode) as world:
+        traces = loop.play_match(world, (first, second), writers[0].episode.seed, cancelled=referee.cancelled)
+    return referee.results(writers, traces)
 
 
-def play_alone(referee: Referee, episode: Episode, agent: Agent) -> Callable[[], None]:
+def play_alone(referee: Referee, writer: EpisodeWriter, agent: Agent) -> Callable[[], None]:
+    episode = writer.episode
     with pool.lease_for(episode) as world:
         trace = loop.play_episode(
             world,
@@ -36,8 +39,9 @@ def play_alone(referee: Referee, episode: Episode, agent: Agent) -> Callable[[],
             agent,
             episode.seed,
             actions=cast(ActionSpace, episode.actions),
-            on_progress=referee.recorder(episode),
+            on_progress=referee.recorder(writer),
             cancelled=referee.cancelled,
-            recording=referee.recording(episode),
+            recording=writer.recording,
+            requests=writer.requests,
         )
-    return referee.results([episode], [trace])
+    return referee.results([writer], [trace])

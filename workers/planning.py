@@ -11,12 +11,11 @@ from apps.datasets.writing import CHUNK
 from apps.planning.models import Augmentation, Evaluation, Part, Recording, Result
 from apps.planning.queueing import LEARNED
 from apps.runs import lifecycle
+from apps.runs.charges import charge
 from apps.runs.lifecycle import Lease, LeaseLostError
-from apps.runs.traces import charge
 from apps.training import planners as learned
 from mineyard.agents.settings import ModelSettings
-from mineyard.agents.usage import Usage
-from mineyard.episodes.trace import Tokens
+from mineyard.episodes.request_log import RequestLog
 from mineyard.errors import InputError
 from mineyard.jsonfiles import storable
 from mineyard.plans import metrics
@@ -44,12 +43,10 @@ class _Spending:
             ModelSettings.model_validate(queued["settings"]),
         )
         self._referee = Referee(lease, lost)
-
-    def charge(self, tokens: Tokens | None) -> None:
-        charge(self._referee.run.pk, Usage.of([tokens], self.settings))
-        self._referee.check_caps(self.name, uncounted=tokens is None)
+        self.requests = RequestLog(self._referee.cancelled, lambda usage, _: charge(lease.job.run_id, usage))
 
     def check_may_ask(self) -> None:
+        self._referee.check_caps(self.name, self.requests)
         if self._referee.cancelled():
             raise LeaseLostError
 
@@ -100,8 +97,8 @@ def _asked(lease: Lease, model: _Spending, row: Evaluation, samples: list[Sample
     results = [metrics.Result.model_validate(result.record) for result in row.results.all()]
     for sample in samples[len(results) :]:
         model.check_may_ask()
-        results.append(result := score_sample(planner, sample))
-        model.charge(result.tokens)
+        with model.requests.active():
+            results.append(result := score_sample(planner, sample))
         with lifecycle.writing(lease):
             Result.objects.create(evaluation=row, number=len(results), record=result.model_dump(mode="json"))
             Evaluation.objects.filter(pk=row.pk).update(done=len(results))
@@ -179,20 +176,21 @@ def augment_dataset(lease: Lease, lost: Lost) -> Callable[[], None]:
     made, model = Augmentation.objects.get(run=run), _Spending(lease, lost, run.parameters["model"])
     count, examples = run.parameters["count"], versions.load(made.version).part("train")
     seed = run.parameters["seed"]
-    for draft in augment(
+    drafts = augment(
         model.spec, examples, count - made.asked, settings=model.settings, seed=seed + made.asked
-    ):
-        model.charge(draft.tokens)
-        made.asked += 1
-        with lifecycle.writing(lease):
-            if draft.sample and draft.verdict:
-                checked = [(draft.sample, draft.verdict)]
-                imports.add(run.owner, made.version.dataset, checked, f"run {run.pk}", Review.HELD)
-                made.added += 1
-                made.executable += draft.verdict.chance > 0
-            elif len(made.flaws) < MOST_FLAWS:
-                made.flaws.append([made.asked, storable(draft.flaw or "", LONGEST_FLAW)])
-            made.save()
-        if made.asked < count:
-            model.check_may_ask()
+    )
+    with model.requests.active():
+        for draft in drafts:
+            made.asked += 1
+            with lifecycle.writing(lease):
+                if draft.sample and draft.verdict:
+                    checked = [(draft.sample, draft.verdict)]
+                    imports.add(run.owner, made.version.dataset, checked, f"run {run.pk}", Review.HELD)
+                    made.added += 1
+                    made.executable += draft.verdict.chance > 0
+                elif len(made.flaws) < MOST_FLAWS:
+                    made.flaws.append([made.asked, storable(draft.flaw or "", LONGEST_FLAW)])
+                made.save()
+            if made.asked < count:
+                model.check_may_ask()
     return lambda: None

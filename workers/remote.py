@@ -6,50 +6,60 @@ from collections.abc import Callable
 from pydantic import BaseModel
 
 from apps.runs import lifecycle, selectors
-from apps.runs.lifecycle import Lease, LeaseLostError
-from apps.runs.models import Episode, RemoteLink
+from apps.runs.lifecycle import LeaseLostError
+from apps.runs.models import RemoteLink
 from apps.runs.remote import runs
 from apps.runs.waiting import pauses
 from mineyard.agents import Briefing, Decision
 from mineyard.client.protocol import LONGEST_THOUGHT, Move, Start, Turn
-from mineyard.errors import CancelledError
+from mineyard.errors import CancelledError, ResumeError
 from mineyard.jsonfiles import storable
 from mineyard.worlds.actions import Action, Outcome
 from mineyard.worlds.observation import Observation
+from workers.episode_writer import EpisodeWriter
 from workers.matches import play_alone
-from workers.referee import Referee
+from workers.referee import Referee, resumable
 
 LONGEST_TOOL_NAME = 64
 
 
-def play_remote(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
-    episode = selectors.episodes().get(job=lease.job)
-    return play_alone(Referee(lease, lost), episode, RemoteAgent(lease, lost, episode))
+@resumable
+def play_remote(referee: Referee) -> Callable[[], None]:
+    writer = referee.writer(selectors.episodes().get(job=referee.lease.job))
+    return play_alone(referee, writer, RemoteAgent(referee, writer))
 
 
 class RemoteAgent:
-    """It sets no deadline: the socket does, and ends the episode by cancelling the run."""
+    """It sets no deadline: the socket does, and ends the episode by cancelling the run.
 
-    def __init__(self, lease: Lease, lost: Callable[[], bool], episode: Episode) -> None:
-        self._lease, self._lost, self._episode = lease, lost, episode
-        self._link = RemoteLink.objects.filter(run=episode.run_id).defer("messages")
+    When an episode is resumed, the stored steps are played for the agent, which notices only a pause.
+    """
+
+    def __init__(self, referee: Referee, writer: EpisodeWriter) -> None:
+        self._lease, self._lost, self._episode = referee.lease, referee.lost, writer.episode
+        self._link = RemoteLink.objects.filter(run=self._episode.run_id).defer("messages")
+        self._stored = writer.stored_steps
         self._untold: list[BaseModel] = []
-        self.name = episode.agent.spec
+        self._step = 0
+        last = (self._link.values_list("messages", flat=True).get() or [{}])[-1]
+        self._asked = last["step"] if writer.resuming and last.get("episode") == self._episode.pk else 0
+        """The last step of this episode that an earlier attempt asked for."""
+        if self._asked < len(self._stored):
+            raise ResumeError("The agent has begun another episode since.")
+        self.name = self._episode.agent.spec
         self.settings = self._look().settings
 
     def start(self, briefing: Briefing) -> None:
         # It goes with the first turn, so that an agent learns nothing of an episode that may yet not count.
-        start = Start(episode=self._episode.pk, **vars(briefing))
-        # The language models that it is ranked against are not shown these.
-        start.task = start.task.model_copy(update={"milestones": [], "disturbances": []})
-        self._untold = [start]
+        self._untold = [] if self._asked else [Start(episode=self._episode.pk, **vars(briefing))]
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
-        with lifecycle.writing(self._lease, shown=False):
-            turn = Turn(turn=self._link.get().asked + 1, observation=observation, last_outcome=last_outcome)
-            messages = [message.model_dump(mode="json") for message in (*self._untold, turn)]
-            self._link.update(asked=turn.turn, messages=messages, answer=None)
-        self._untold = []
+        self._step += 1
+        if self._step <= len(self._stored):
+            step = self._stored[self._step - 1]
+            return Decision(step["thought"], Action(**step["action"]))
+        if self._step > self._asked:
+            self._ask(observation, last_outcome)
         pause = pauses()
         while (answer := self._look().answer) is None:
             if self._lost():
@@ -58,6 +68,19 @@ class RemoteAgent:
         move = Move.model_validate(answer)
         action = Action(tool=storable(move.tool, LONGEST_TOOL_NAME), args=move.args)
         return Decision(storable(move.thought, LONGEST_THOUGHT), action)
+
+    def _ask(self, observation: Observation, last_outcome: Outcome | None) -> None:
+        with lifecycle.writing(self._lease, shown=False):
+            turn = Turn(
+                turn=self._link.get().asked + 1,
+                episode=self._episode.pk,
+                step=self._step,
+                observation=observation,
+                last_outcome=last_outcome,
+            )
+            messages = [message.model_dump(mode="json") for message in (*self._untold, turn)]
+            self._link.update(asked=turn.turn, messages=messages, answer=None)
+        self._untold = []
 
     def _look(self) -> RemoteLink:
         link = self._link.get()

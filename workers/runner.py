@@ -15,7 +15,7 @@ from apps.runs import goals, lifecycle, queueing
 from apps.runs.lifecycle import Lease, LeaseLostError
 from apps.runs.remote import runs as remote_runs
 from apps.training.queueing import TRAINING
-from mineyard.errors import CancelledError, InputError, PlatformError
+from mineyard.errors import CancelledError, InputError, PlatformError, ProviderError
 from mineyard.worlds.java.runtime import NoJavaError
 from workers import refusals
 from workers.matches import play_match
@@ -86,7 +86,7 @@ def _carry_out(
     except PlatformError as error:
         if isinstance(error, NoJavaError) and refusals.pass_on(lease, str(error)):
             return "refused"
-        lifecycle.retry(lease, str(error))
+        lifecycle.retry(lease, str(error), "provider" if isinstance(error, ProviderError) else "platform")
         return "fault"
     except Exception as error:
         log.exception("%s failed unexpectedly.", lease.job, extra=about)

@@ -6,21 +6,23 @@ from typing import cast
 from django.utils import timezone
 
 from apps.runs import catalog, goals, lifecycle, selectors
-from apps.runs.lifecycle import Lease, LeaseLostError
+from apps.runs.lifecycle import LeaseLostError
 from apps.runs.models import Episode
 from mineyard.episodes.standby import play_on_standby
 from mineyard.episodes.trace import Trace
 from mineyard.worlds.actions import ActionSpace
 from workers.agents import ready_agent
 from workers.pool import pool
-from workers.referee import Referee
+from workers.referee import Referee, resumable
 
 
-def stand_by(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
-    referee = Referee(lease, lost)
+@resumable
+def stand_by(referee: Referee) -> Callable[[], None]:
+    lease = referee.lease
     episode = selectors.episodes().get(job=lease.job)
-    agent = ready_agent(episode.agent, referee.run)
-    row, record = Episode.objects.filter(pk=episode.pk), referee.recorder(episode)
+    writer = referee.writer(episode)
+    agent = ready_agent(writer, referee.run)
+    row, record = Episode.objects.filter(pk=episode.pk), referee.recorder(writer)
     episode.goal_due_at = None
 
     def poll_goal() -> str | None:
@@ -51,7 +53,8 @@ def stand_by(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
             poll_goal,
             actions=cast(ActionSpace, episode.actions),
             on_progress=on_progress,
-            recording=referee.recording(episode),
+            recording=writer.recording,
+            requests=writer.requests,
             cancelled=referee.cancelled,
         )
-    return referee.results([episode], [trace])
+    return referee.results([writer], [trace])

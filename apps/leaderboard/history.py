@@ -37,6 +37,7 @@ COLUMNS = {
     **{name: name for name in ("origin", "mode", "seed", "success", "score", *CAPABILITIES)},
     **{name: name for name in ("input_tokens", "output_tokens", "cost", "game_seconds", "actions")},
     **{name: name for name in ("world", "world_version", "scorer_version", "ended_at")},
+    **{name: name for name in ("tokens_at_least", "cost_at_least", "restarts", "snapshots")},
 }
 
 
@@ -89,7 +90,8 @@ class HistoryForm(forms.Form):
 
 def records(episodes: QuerySet[Episode]) -> Iterable[Sequence[Any]]:
     """In the order of `COLUMNS`."""
-    return episodes.values_list(*COLUMNS.values()).iterator()
+    rows = episodes.values_list(*COLUMNS.values()).iterator()
+    return ([*row, " ".join(snapshots)] for *row, snapshots in rows)
 
 
 def in_order(ids: Iterable[int], episodes: QuerySet[Episode]) -> list[Episode]:

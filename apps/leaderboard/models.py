@@ -87,6 +87,9 @@ class Tally(models.Model):
     task_version = models.ForeignKey(TaskVersion, models.CASCADE, related_name="+")
     rescored = models.BooleanField(default=False, help_text="A later scorer has tallied these episodes.")
     cells = models.BinaryField(help_text="A row of `tallies.COLUMNS` for each seed, as doubles.")
+    notes = models.JSONField(
+        default=dict, help_text="For each of `tallies.notes_on`, the seeds that have it."
+    )
 
     def __str__(self) -> str:
         return f"Tally {self.pk}"

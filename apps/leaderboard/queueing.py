@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from apps.common.errors import RefusedError
 from apps.leaderboard import standings
@@ -12,7 +13,7 @@ from apps.leaderboard.models import SuiteVersion
 from apps.leaderboard.tallies import SEED
 from apps.runs import benchmarks, catalog
 from apps.runs.benchmarks import Cell
-from apps.runs.models import ACTIVE, Agent, Episode, Run
+from apps.runs.models import ACTIVE, Agent, Episode, Run, Status
 from apps.runs.queueing import check_room
 
 
@@ -28,7 +29,10 @@ def run_suite(owner: User, suite: SuiteVersion, agents: Sequence[str], **caps: f
 
 @transaction.atomic
 def fill_missing(owner: User, suite: SuiteVersion, agent: str, **caps: float | None) -> Run:
-    """The cells that a row lacks, and that are not on their way. `agent` is as for `standings.pick`."""
+    """Resumes a row's episodes that an error ended, and plays the cells that it lacks and are not queued.
+
+    `agent` is as for `standings.pick`.
+    """
     rows = [row for row in standings.ranking(suite) if row.entrant.origin == Episode.Origin.HERE]
     row = standings.pick(rows, agent)
     if not is_fillable(row, rows):
@@ -40,10 +44,35 @@ def fill_missing(owner: User, suite: SuiteVersion, agent: str, **caps: float | N
     taken = {(task.version.pk, int(seed)) for task in row.tasks for seed in task.cells[:, SEED]}
     taken.update(coming.values_list("task_version", "seed"))
     grid = _grid(suite, [row.version.agent])
-    cells = [cell for cell in grid if (cell.task_version.pk, cell.seed) not in taken]
+    failed = _to_resume(suite, row, taken)
+    taken.update((episode.task_version_id, episode.seed) for episode in failed)
+    cells = [Cell(episode.task_version, episode.agent, episode.seed, episode) for episode in failed]
+    cells += [cell for cell in grid if (cell.task_version.pk, cell.seed) not in taken]
     if not cells:
         raise RefusedError("agent", f"Each cell of {row.agent} is played or queued already.")
     return benchmarks.queue_cells(owner, cells, suite.actions, **caps)
+
+
+def _to_resume(suite: SuiteVersion, row: standings.AgentRow, taken: set[tuple[int, int]]) -> list[Episode]:
+    """Each that a model left in play, and for every other cell that is missing, the one that got furthest."""
+    agent = row.version.agent
+    failed = (
+        Episode.objects.select_for_update(no_key=True, of=["self"])
+        .select_related("job", "run", "agent", "task_version__task")
+        .filter(Q(agent_version=row.version) | Q(agent_version=None), agent=agent, job__status=Status.FAILED)
+        .filter(mode=Episode.Mode.SOLO, actions=suite.actions, world=suite.world)
+        .filter(task_version__in=suite.tasks, seed__in=suite.seeds)
+    )
+    in_play = set(standings.broken_off(suite).values_list("pk", flat=True))
+    chosen, cells = [], set(taken)
+    for episode in failed.order_by("-step_count", "pk"):
+        cell = episode.task_version_id, episode.seed
+        # An agent that was edited since would play as another version.
+        unchanged = episode.run.lineup.get(agent.spec, agent.configuration) == agent.configuration
+        if unchanged and (episode.pk in in_play or cell not in cells):
+            chosen.append(episode)
+            cells.add(cell)
+    return chosen
 
 
 def is_fillable(row: standings.AgentRow, rows: Sequence[standings.AgentRow]) -> bool:

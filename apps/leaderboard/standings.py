@@ -1,18 +1,20 @@
 """A suite's ranking, and the unranked summary of everything."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import Http404
 
 from apps.leaderboard import tallies, withdrawn
 from apps.leaderboard.models import Submission, SuiteVersion, Tally
-from apps.leaderboard.tallies import SCORE, SPENT, Entrant, Sheet
+from apps.leaderboard.tallies import RESTART, SCORE, SNAPSHOT, SPENT, Entrant, Sheet
 from apps.leaderboard.withdrawn import NOTHING, Withdrawn
+from apps.runs import resuming
 from apps.runs.models import CAPABILITIES, AgentVersion, Episode, TaskVersion
 from mineyard.jsonfiles import quote
 from mineyard.scoring.statistics import Interval, mean_rate_interval, mean_score_interval, wilson
@@ -25,6 +27,7 @@ _DECIMALS = 9
 class Figures:
     episodes: int
     means: Mapping[str, float | None]
+    notes: Counter[str]
 
     @property
     def success_rate(self) -> float:
@@ -46,13 +49,29 @@ class Figures:
     def tokens(self) -> float | None:
         return self.means["tokens"]
 
+    @property
+    def cost_at_least(self) -> bool:
+        return self.cost is not None and "cost" in self.notes
+
+    @property
+    def tokens_at_least(self) -> bool:
+        return self.tokens is not None and "tokens" in self.notes
+
+    @property
+    def restarts(self) -> int:
+        return self.notes[RESTART]
+
+    @property
+    def snapshots(self) -> list[str]:
+        return sorted(note.removeprefix(SNAPSHOT) for note in self.notes if note.startswith(SNAPSHOT))
+
 
 class TaskRow(Figures):
     def __init__(self, version: TaskVersion, sheet: Sheet, counted: bool = True) -> None:
         """`counted` is false for an older version of a task, which stays out of the agent's figures."""
         self.version, self.counted = version, counted
         self.cells, self.episodes, self.means = sheet.cells, sheet.episodes, sheet.means
-        self.seeds = len(sheet.cells)
+        self.seeds, self.notes = len(sheet.cells), sheet.notes
 
     @property
     def success_interval(self) -> Interval:
@@ -67,17 +86,23 @@ class AgentRow(Figures):
     suite_cells: int | None = None
     rank: int | None = None
     uncounted_uploads: int = 0
+    broken_off: int = 0
     withdrawn: Withdrawn = NOTHING
 
     def __post_init__(self) -> None:
         self._counted = [task for task in self.tasks if task.counted]
         self.episodes = sum(task.episodes for task in self._counted)
         self.cells = sum(task.seeds for task in self._counted)
+        self.notes = Counter()
+        for task in self._counted:
+            self.notes.update(task.notes)
         self.means = {name: self._mean(name) for name in self._counted[0].means}
 
     def _mean(self, name: str) -> float | None:
         known = [value for task in self._counted if (value := task.means[name]) is not None]
-        return fmean(known) if known and (name not in SPENT or len(known) == len(self._counted)) else None
+        if not known:
+            return None
+        return sum(known) / len(self._counted) if name in SPENT else fmean(known)
 
     @property
     def agent(self) -> str:
@@ -105,7 +130,10 @@ class AgentRow(Figures):
     def standing(self) -> str:
         if not self.trusted:
             return "unverified"
-        return {None: "unranked", 0: "ranked"}.get(self.missing, "incomplete")
+        if self.missing is None:
+            return "unranked"
+        # An error may have cut a loss short, so the row waits until that episode is played out.
+        return "incomplete" if self.missing or self.broken_off else "ranked"
 
     @cached_property
     def success_interval(self) -> Interval:
@@ -132,7 +160,7 @@ def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
     fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version", "scorer_version")}
     sheets = _read(unverified, suite.seeds, task_version__in=list(tasks), **fixed)
     agents, uncounted, cells = _agent_versions(sheets), _uncounted_uploads(suite), suite.cells
-    gone = withdrawn.by_agent(suite)
+    gone, broken = withdrawn.by_agent(suite), _count_by_agent(broken_off(suite))
     rows = []
     for entrant, own in sheets.items():
         own.sort(key=lambda sheet: order[sheet.task_version_id])
@@ -141,15 +169,34 @@ def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
         row.withdrawn = gone.get(row.agent, NOTHING)
         if entrant.origin != Episode.Origin.HERE:
             row.uncounted_uploads = uncounted.get(row.agent, 0)
+        else:
+            row.broken_off = broken.get(entrant.agent_version_id, 0)
         rows.append(row)
     rows.sort(
-        key=lambda row: (not row.trusted, row.missing, row.merit, row.agent, -row.version.number, row.id)
+        key=lambda row: (
+            not row.trusted,
+            row.missing,
+            row.broken_off,
+            row.merit,
+            row.agent,
+            -row.version.number,
+            row.id,
+        )
     )
     places: dict[tuple[float, float], int] = {}
     for place, row in enumerate(rows, start=1):
         if row.standing == "ranked":
             row.rank = places.setdefault(row.merit, place)
     return rows
+
+
+def broken_off(suite: SuiteVersion) -> QuerySet[Episode]:
+    fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version")}
+    return resuming.broken_off().filter(task_version__in=suite.tasks, seed__in=suite.seeds, **fixed)
+
+
+def _count_by_agent(episodes: QuerySet[Episode]) -> dict[int, int]:
+    return dict(episodes.order_by().values_list("agent_version").annotate(Count("pk")))
 
 
 def _uncounted_uploads(suite: SuiteVersion) -> dict[str, int]:
@@ -173,6 +220,7 @@ def summary(*, unverified: bool = False) -> list[AgentRow]:
     """Unranked: agents may have played different tasks and seeds."""
     sheets = _read(unverified, None, rescored=False)
     agents, gone = _agent_versions(sheets), withdrawn.by_agent(None)
+    broken = _count_by_agent(resuming.broken_off())
     tasks = TaskVersion.objects.select_related("task").defer("definition").in_bulk()
     # Of each task, the current version counts, or else the newest that the agent played.
     order = {pk: (each.task.name, pk != each.task.current_id, -each.number) for pk, each in tasks.items()}
@@ -186,6 +234,8 @@ def summary(*, unverified: bool = False) -> list[AgentRow]:
             )
         agent = agents[entrant.agent_version_id]
         rows.append(AgentRow(agent, entrant, played, withdrawn=gone.get(agent.agent.spec, NOTHING)))
+        if entrant.origin == Episode.Origin.HERE:
+            rows[-1].broken_off = broken.get(agent.pk, 0)
     return sorted(rows, key=lambda row: (not row.trusted, row.agent, -row.version.number, row.entrant))
 
 

@@ -1,13 +1,13 @@
 """Keeps the tallies in step with the episodes, and reads them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Avg, Count, F, IntegerField, QuerySet
+from django.db.models import Avg, Count, F, IntegerField, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 
 from apps.leaderboard.models import Tally
@@ -15,11 +15,12 @@ from apps.runs.models import CAPABILITIES, AgentVersion, Episode
 from mineyard.scoring import SCORER_VERSION
 from mineyard.scoring.statistics import Values
 
-# A sum with an unknown part would be too low, so each of these is unknown if it is for any episode.
+# An episode that lacks one of these counts as 0 in its mean, which is then marked "at least".
 SPENT = ("cost", "tokens")
 COLUMNS = ("seed", "episodes", "success", "score", *CAPABILITIES, *SPENT)
 """Means over a cell's repeats, with NaN for unknown. A change here needs a migration of `Tally.cells`."""
 SEED, EPISODES, SUCCESS, SCORE = range(4)
+RESTART, SNAPSHOT = "restart", "snapshot "
 _DOUBLE = np.dtype("<f8")
 
 
@@ -42,6 +43,8 @@ class Sheet(NamedTuple):
     """A row of `COLUMNS` for each seed, in order."""
     episodes: int
     means: dict[str, float | None]
+    notes: Counter[str]
+    """How often its episodes have each of `notes_on`."""
 
 
 def note_episode(pk: int, **_: object) -> None:
@@ -69,32 +72,64 @@ def refresh(agent_version: int, task_version: int, seed: int | None = None, **_:
         "tokens": F("input_tokens") + F("output_tokens"),
     }
     one_seed = {} if seed is None else {"seed": seed}
+    scored = Episode.objects.filter(mode=Episode.Mode.SOLO, success__isnull=False, **ours, **one_seed)
     cells = (
-        Episode.objects.filter(mode=Episode.Mode.SOLO, success__isnull=False, **ours, **one_seed)
-        .values(*Entrant._fields, "seed")
+        scored.values(*Entrant._fields, "seed")
         .annotate(
             repeats=Count("pk"),
-            **{f"mean_{name}": Avg(source) for name, source in sources.items()},
-            **{f"known_{name}": Count(sources[name]) for name in SPENT},
+            noted=Count(
+                "pk", filter=Q(restarts__gt=0) | Q(cost_at_least=True) | Q(input_tokens__isnull=False)
+            ),
+            **{f"sum_{name}": Sum(sources[name]) for name in SPENT},
+            **{f"mean_{name}": Avg(source) for name, source in sources.items() if name not in SPENT},
         )
         .order_by()
     )
     tables: dict[Entrant, list[Values]] = defaultdict(list)
+    notes: dict[Entrant, dict[str, list[int]]] = defaultdict(dict)
     if seed is not None:
-        for *kept, content in Tally.objects.filter(**ours).values_list(*Entrant._fields, "cells"):
+        for *kept, content, noted in Tally.objects.filter(**ours).values_list(
+            *Entrant._fields, "cells", "notes"
+        ):
             table = np.frombuffer(content, _DOUBLE).reshape(-1, len(COLUMNS))
             if len(others := table[table[:, SEED] != seed]):
                 tables[Entrant(*kept)].append(others)
+                notes[Entrant(*kept)] = {
+                    note: [s for s in seeds if s != seed] for note, seeds in noted.items()
+                }
     for cell in cells:
-        unknown = [name for name in SPENT if cell[f"known_{name}"] < cell["repeats"]]
-        means = [None if name in unknown else cell[f"mean_{name}"] for name in COLUMNS[SUCCESS:]]
+        means = [cell[f"mean_{name}"] for name in COLUMNS[SUCCESS : -len(SPENT)]]
+        means += [cell[f"sum_{name}"] and cell[f"sum_{name}"] / cell["repeats"] for name in SPENT]
         entrant = Entrant(*(cell[name] for name in Entrant._fields))
         tables[entrant].append(np.array([[cell["seed"], cell["repeats"], *means]], _DOUBLE))
+    if any(cell["noted"] for cell in cells):
+        for episode in scored.only(*Entrant._fields, *_NOTED):
+            entrant = Entrant(*(getattr(episode, name) for name in Entrant._fields))
+            for note in notes_on(episode):
+                notes[entrant].setdefault(note, []).append(episode.seed)
     Tally.objects.filter(**ours).delete()
     Tally.objects.bulk_create(
-        Tally(**entrant._asdict(), task_version_id=task_version, cells=_by_seed(parts).tobytes())
+        Tally(
+            **entrant._asdict(),
+            task_version_id=task_version,
+            cells=_by_seed(parts).tobytes(),
+            notes={note: seeds for note, seeds in notes[entrant].items() if seeds},
+        )
         for entrant, parts in tables.items()
     )
+
+
+_NOTED = ("seed", "restarts", "snapshots", "input_tokens", "cost", "tokens_at_least", "cost_at_least")
+
+
+def notes_on(episode: Episode) -> Iterator[str]:
+    """What a row must say of an episode besides its means: restarts, snapshots, and lacking figures."""
+    yield from [RESTART] * min(episode.restarts, 1000)
+    yield from (SNAPSHOT + name for name in episode.snapshots)
+    if episode.tokens_at_least or episode.input_tokens is None:
+        yield "tokens"
+    if episode.cost_at_least or episode.cost is None:
+        yield "cost"
 
 
 def _by_seed(parts: Sequence[Values]) -> Values:
@@ -104,7 +139,7 @@ def _by_seed(parts: Sequence[Values]) -> Values:
 
 def read(tallies: QuerySet[Tally], seeds: Sequence[int] | None = None) -> dict[Entrant, list[Sheet]]:
     """With `seeds`, only those cells."""
-    rows = list(tallies.values_list(*Entrant._fields, "task_version_id", "cells"))
+    rows = list(tallies.values_list(*Entrant._fields, "task_version_id", "notes", "cells"))
     cells = np.frombuffer(b"".join(row[-1] for row in rows), _DOUBLE).reshape(-1, len(COLUMNS))
     owners = np.repeat(
         np.arange(len(rows)), [len(row[-1]) // _DOUBLE.itemsize // len(COLUMNS) for row in rows]
@@ -118,20 +153,26 @@ def read(tallies: QuerySet[Tally], seeds: Sequence[int] | None = None) -> dict[E
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     ends = np.append(starts[1:], len(cells))
     known = ~np.isnan(cells)
-    known[:, -len(SPENT) :] = True
     sums = np.add.reduceat(np.where(known, cells, 0), starts)
+    counts = np.add.reduceat(known, starts, dtype=np.int32)
+    sizes, spent = (ends - starts)[:, None], counts[:, -len(SPENT) :]
+    lacking = spent < sizes
+    counts[:, -len(SPENT) :] = np.where(spent > 0, sizes, 0)
     with np.errstate(invalid="ignore"):
-        means = sums / np.add.reduceat(known, starts, dtype=np.int32)
-    for owner, start, end, episodes, figures in zip(
+        means = sums / counts
+    chosen = None if seeds is None else set(seeds)
+    for owner, start, end, episodes, figures, lacks in zip(
         *(
             column.tolist()
-            for column in (owners[starts], starts, ends, sums[:, EPISODES], means[:, SUCCESS:])
+            for column in (owners[starts], starts, ends, sums[:, EPISODES], means[:, SUCCESS:], lacking)
         ),
         strict=True,
     ):
-        *entrant, task_version, _ = rows[owner]
+        *entrant, task_version, noted, _ = rows[owner]
+        notes = Counter(name for name, lack in zip(SPENT, lacks, strict=True) if lack)
+        notes.update(note for note, had in noted.items() for s in had if chosen is None or s in chosen)
         named = {
             name: None if math.isnan(x) else x for name, x in zip(COLUMNS[SUCCESS:], figures, strict=True)
         }
-        sheets[Entrant(*entrant)].append(Sheet(task_version, cells[start:end], int(episodes), named))
+        sheets[Entrant(*entrant)].append(Sheet(task_version, cells[start:end], int(episodes), named, notes))
     return sheets

@@ -13,6 +13,7 @@ from mineyard.episodes.trace import Trace
 from mineyard.jsonfiles import KIB, FileError, parse_json
 from mineyard.scoring import minebench
 from mineyard.tasks.task import MAX_STEPS
+from mineyard.usage import Usage
 from mineyard.worlds.pair import LARGEST_SEED
 
 MOST_VALUES = 1_000_000
@@ -73,7 +74,10 @@ class Upload:
             raise self._refusal(
                 f"provenance: It is larger than the limit of {LARGEST_PROVENANCE // KIB} KiB."
             )
-        if sum(step.tokens.input + step.tokens.output for step in trace.steps if step.tokens) > MOST_TOKENS:
+        claimed = sum(step.tokens.input + step.tokens.output for step in trace.steps if step.tokens)
+        if trace.usage and (trace.usage.tokens or 0) < claimed:
+            raise self._refusal("usage: It has fewer tokens than the steps have together.")
+        if max(claimed, *(total or 0 for _, total in trace.usage or Usage())) > MOST_TOKENS:
             raise self._refusal(f"steps: They claim more than the limit of {MOST_TOKENS:,} tokens.")
 
     def _refusal(self, cause: str) -> FileError:

@@ -81,7 +81,7 @@ def _ranking(board: Board, suite: SuiteVersion) -> HttpResponse:
     return board.render(
         "ranking",
         rows=page,
-        fillable=[row.id for row in page if row.missing and queueing.is_fillable(row, rows)],
+        fillable=[row.id for row in page if row.standing == "incomplete" and queueing.is_fillable(row, rows)],
         form=form,
         withdrawals=withdrawn.total(suite),
     )

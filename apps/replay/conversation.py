@@ -16,16 +16,21 @@ class Passage:
 
 def prompt_passages(body: str) -> list[Passage]:
     request = _parsed(body)
-    if not isinstance(request, dict) or not isinstance(request.get("messages"), list):
-        return []
-    system = [Passage("system", _text(request["system"]))] if "system" in request else []
-    return [*system, *(_passage(message) for message in request["messages"])]
+    match request:
+        case {"messages": list(messages)} | {"input": list(messages)}:
+            system = [
+                Passage("system", _text(request[k])) for k in ("system", "instructions") if k in request
+            ]
+            return [*system, *map(_passage, messages)]
+    return []
 
 
 def reply_passages(body: str) -> list[Passage]:
     match _parsed(body):
         case {"choices": list(choices)}:
             return [_passage(choice.get("message")) for choice in choices if isinstance(choice, dict)]
+        case {"output": list(items)}:
+            return [_passage(item) for item in items]
         case {"message": dict(message)}:
             return [_passage(message)]
         case {"content": list(content)}:
@@ -44,7 +49,8 @@ def _passage(message: Any) -> Passage:
     if not isinstance(message, dict):
         return Passage("unknown", _text(message))
     rest = {key: value for key, value in message.items() if key not in ("role", "content") and value}
-    return Passage(_text(message.get("role", "assistant")), _text([message.get("content"), rest]))
+    speaker = message.get("role", "tool" if message.get("type") == "function_call_output" else "assistant")
+    return Passage(_text(speaker), _text([message.get("content"), rest]))
 
 
 def _text(content: Any) -> str:
@@ -53,7 +59,7 @@ def _text(content: Any) -> str:
 
 def _paragraphs(content: Any) -> Iterator[str]:
     match content:
-        case {"type": "text", "text": str(text)} | str(text):
+        case {"type": "text" | "output_text", "text": str(text)} | str(text):
             yield text
         case list():
             for part in content:

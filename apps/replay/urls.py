@@ -8,6 +8,7 @@ urlpatterns = [
     path("episodes/<int:pk>/beside/", views.choose_other, name="choose-beside"),
     path("episodes/<int:pk>/beside/<int:other>/", views.beside, name="beside"),
     path("episodes/<int:pk>/steps/<int:step>/prompt/", views.prompt, name="prompt"),
+    path("episodes/<int:pk>/failed-request/", views.failed_request, name="failed-request"),
     path("episodes/<int:pk>/recording/", views.download, name="recording"),
     path("episodes/<int:pk>/clips/", views.clips, name="clips"),
     path("episodes/<int:pk>/review/", views.episode_review, name="review"),

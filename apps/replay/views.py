@@ -14,10 +14,11 @@ from apps.replay import conversation, parts, uploads
 from apps.replay.forms import ClipsQuery, OtherEpisodeForm, RecordingForm
 from apps.replay.review import review
 from apps.runs import goals, selectors
-from apps.runs.models import ACTIVE, Episode
+from apps.runs.models import ACTIVE, Episode, FailedRequest
 from apps.runs.traces import export_trace
 from apps.runs.viewer import Cursor, update_after
 from mineyard.episodes.recording import SUFFIX
+from mineyard.episodes.transcripts import Transcript
 
 
 def _episode(pk: int) -> Episode:
@@ -33,6 +34,7 @@ def episode_page(request: HttpRequest, pk: int) -> HttpResponse:
         "task": task,
         "max_steps": task.max_skill_steps if episode.actions == "skills" else task.max_steps,
         "first_updates": [update_after(episode, Cursor())],
+        "crash": episode.ended_reason == "crashed" and episode.envelope["error"],
         "may_judge": not task.success and goals.may_judge(user, episode),
         "wants_goal": goals.wants_goal(episode),
         "recorded": stored or episode.job.status in ACTIVE,
@@ -97,10 +99,24 @@ def prompt(request: HttpRequest, pk: int, step: int) -> HttpResponse:
     transcript = parts.transcript(episode, step)
     if transcript is None:
         raise Http404("No model's prompt is stored for this step.")
+    return _show_transcript(request, episode, step, transcript)
+
+
+@require_safe
+def failed_request(request: HttpRequest, pk: int) -> HttpResponse:
+    failed = get_object_or_404(FailedRequest, pk=pk)
+    transcript = Transcript(failed.request, failed.reply)
+    return _show_transcript(request, _episode(pk), failed.step, transcript, failed=True)
+
+
+def _show_transcript(
+    request: HttpRequest, episode: Episode, step: int, transcript: Transcript, failed: bool = False
+) -> HttpResponse:
     asked = conversation.prompt_passages(transcript.request)
     context = {
         "episode": episode,
         "step": step,
+        "failed": failed,
         "transcript": transcript,
         "earlier": asked[:-1],
         "latest": asked[-1:],

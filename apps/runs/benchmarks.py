@@ -18,6 +18,8 @@ class Cell(NamedTuple):
     task_version: TaskVersion
     agent: Agent
     seed: int
+    failed: Episode | None = None
+    """An episode of this cell to resume, in place of a new one."""
 
 
 @transaction.atomic
@@ -58,7 +60,10 @@ def _queue(owner: User, cells: Sequence[Cell], actions: str, more: dict[str, Any
         "seeds": list(dict.fromkeys(cell.seed for cell in cells)),
         "actions": actions,
     }
-    return create_run(owner, KIND, parameters | more, [[Episode(**cell._asdict())] for cell in cells])
+    jobs = [
+        [failed or Episode(task_version=task, agent=agent, seed=seed)] for task, agent, seed, failed in cells
+    ]
+    return create_run(owner, KIND, parameters | more, jobs)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from django.db.models import FileField, ProtectedError, Q, QuerySet
 from django.db.models.deletion import Collector
 
 from apps.common.errors import RefusedError
-from apps.runs import kinds, withdrawals
+from apps.runs import kinds, resuming, withdrawals
 from apps.runs.models import Episode, Job, Run, Withdrawal
 from apps.runs.signals import results_deleted, run_deleting
 
@@ -43,6 +43,7 @@ def _delete_jobs(jobs: list[int], user: User) -> None:
     results = Episode.objects.filter(RESULTS, job__in=jobs).exclude(agent_version=None).order_by()
     touched = sorted(set(results.values_list("agent_version", "task_version")))
     withdrawals.record(results, Withdrawal.Cause.DELETED, user)
+    withdrawals.record(resuming.broken_off().filter(job__in=jobs), Withdrawal.Cause.DELETED, user)
     _delete_with_files(Job.objects.filter(pk__in=jobs))
     for agent_version, task_version in touched:
         results_deleted.send(Episode, agent_version=agent_version, task_version=task_version)

@@ -17,7 +17,7 @@ from django.db import IntegrityError, connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Now
 
-from apps.runs import clock, nudges, turns, withdrawals
+from apps.runs import charges, clock, nudges, turns, withdrawals
 from apps.runs.kinds import KINDS
 from apps.runs.models import ACTIVE, Job, Run, Status, Withdrawal
 from mineyard.jsonfiles import storable
@@ -122,19 +122,22 @@ def finish(lease: Lease, store_results: Callable[[], None]) -> None:
         lease.held().update(status=Status.FINISHED)
 
 
-def fail(lease: Lease, message: str) -> None:
+def fail(lease: Lease, message: str, source: str = "platform") -> None:
     """For a fault that another attempt would meet again."""
     with _ending(lease):
         lease.held().update(
-            status=Status.FAILED, error=storable(message, LONGEST_MESSAGE), failures=lease.job.failures + 1
+            status=Status.FAILED,
+            error=storable(message, LONGEST_MESSAGE),
+            error_source=source,
+            failures=lease.job.failures + 1,
         )
 
 
-def retry(lease: Lease, message: str) -> None:
+def retry(lease: Lease, message: str, source: str = "platform") -> None:
     """For a fault of the platform or of a provider."""
     failures = lease.job.failures + 1
     if failures >= MOST_FAILURES:
-        fail(lease, message)
+        fail(lease, message, source)
     else:
         _requeue(lease, message, failures, RETRY_PAUSES[failures - 1])
 
@@ -155,9 +158,11 @@ def _requeue(lease: Lease, message: str, failures: int, pause: timedelta, **more
         {"attempt": lease.job.attempt, "message": storable(message, LONGEST_MESSAGE), **more},
     ]
     with _ending(lease):
-        lease.held().update(
-            status=Status.QUEUED, failures=failures, setbacks=setbacks, not_before=clock.now() + pause
-        )
+        due = clock.now() + pause
+        lease.held().update(status=Status.QUEUED, failures=failures, setbacks=setbacks, not_before=due)
+        if lease.job.run.most_running == 1:
+            # It keeps its place: a remote agent cannot play another episode in the middle of this one.
+            lease.job.run.jobs.filter(status=Status.QUEUED).update(not_before=due)
 
 
 def reap() -> list[Job]:
@@ -167,6 +172,7 @@ def reap() -> list[Job]:
     for pk, run_id in running.values_list("pk", "run"):
         with transaction.atomic():
             if _lock(run_id, wait=False) and (job := _free(running.filter(pk=pk)).first()):
+                charges.charge_lost_request(job)
                 retry(Lease(job), f"The worker was silent for {LEASE.seconds} seconds.")
                 let_go(Lease(job))
                 reaped.append(job)

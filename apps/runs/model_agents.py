@@ -10,6 +10,7 @@ from apps.common.errors import RefusedError
 from apps.runs import catalog
 from apps.runs.models import Agent, Endpoint
 from mineyard.agents import ModelSettings, is_model
+from mineyard.agents.llm.prices import can_be_priced
 from mineyard.agents.specs import KINDS
 from mineyard.jsonfiles import FileError, quote
 from mineyard.validation import validate
@@ -39,6 +40,11 @@ def save_agent(
     _check_name(user, name, model, agent)
     agent = agent or Agent(spec=name, author=user)
     agent.model, agent.endpoint, agent.settings = model, endpoint, _checked(settings)
+    chosen = ModelSettings(**agent.configuration["settings"])
+    if chosen.cost_cap and not can_be_priced(model, chosen):
+        raise RefusedError(
+            "settings", f"cost_cap: {model} has no list price. Give its input and output price."
+        )
     agent.description, agent.listed = description, listed
     agent.save()
     return agent

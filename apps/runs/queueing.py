@@ -6,9 +6,11 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from apps.common.errors import RefusedError
-from apps.runs import catalog, lifecycle, worlds
+from apps.runs import catalog, lifecycle, resuming, worlds
 from apps.runs.models import Agent, Episode, Job, Run, Status
 from apps.runs.templatetags.figures import few
+from mineyard.agents import ModelSettings
+from mineyard.agents.llm.prices import can_be_priced
 
 MATCH = "match"
 MOST_EPISODES = 10_000
@@ -33,9 +35,9 @@ def check_room(owner: User, episodes: int, most: int = MOST_EPISODES) -> None:
 
 
 def check_prices(agents: Sequence[Agent], cost_cap: float | None) -> None:
-    unpriced = [agent for agent in agents if agent.model and "input_price" not in agent.settings]
-    if cost_cap and unpriced:
-        raise RefusedError("cost_cap", f"{unpriced[0]} has no prices, so its cost cannot be capped.")
+    for agent in agents if cost_cap else ():
+        if agent.model and not can_be_priced(agent.model, ModelSettings(**agent.configuration["settings"])):
+            raise RefusedError("cost_cap", f"{agent} has no prices, so its cost cannot be capped.")
 
 
 def create_run(
@@ -45,7 +47,10 @@ def create_run(
     jobs: Sequence[Sequence[Episode]],
     job_kind: str = MATCH,
 ) -> Run:
-    """Stores the unsaved episodes of each job, which share a world. Call it in a transaction."""
+    """Stores the unsaved episodes of each job, which share a world. Call it in a transaction.
+
+    A saved episode is one that failed alone, and goes on in this run.
+    """
     episodes = [episode for together in jobs for episode in together]
     agents = list(dict.fromkeys(episode.agent for episode in episodes))
     actions = parameters.get("actions", "tools")
@@ -61,10 +66,15 @@ def create_run(
         lineup={agent.spec: agent.configuration for agent in agents if agent.model},
     )
     queued = lifecycle.enqueue(run, job_kind, len(jobs), world.queue, world.resource)
+    new = []
     for job, together in zip(queued, jobs, strict=True):
         for episode in together:
-            episode.run, episode.job, episode.actions, episode.world = run, job, actions, world.kind
-    Episode.objects.bulk_create(episodes)
+            if episode.pk:
+                resuming.move(episode, job)
+            else:
+                episode.run, episode.job, episode.actions, episode.world = run, job, actions, world.kind
+                new.append(episode)
+    Episode.objects.bulk_create(new)
     return run
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 
@@ -12,9 +11,9 @@ from apps.runs import catalog, lifecycle
 from apps.runs.lifecycle import Lease
 from apps.runs.models import Agent, Episode, Run, Status, Step, TaskVersion
 from apps.runs.signals import episode_scored
-from mineyard.agents.usage import Usage, usage_of
-from mineyard.episodes.trace import Trace
+from mineyard.episodes.trace import Trace, usage_of
 from mineyard.scoring import SCORER_VERSION, score_trace
+from mineyard.usage import Usage
 
 OVERALL = ("success", "score", "minebench_score")
 IMPORT = "import"
@@ -22,31 +21,30 @@ IMPORT = "import"
 
 
 def store_progress(
-    lease: Lease, episode: Episode, trace: Trace, store_more: Callable[[], None] = lambda: None
+    lease: Lease,
+    episode: Episode,
+    trace: Trace,
+    store_more: Callable[[], None] = lambda: None,
+    attempt: int | None = None,
 ) -> None:
     """Adds the steps that are new. `episode` remembers how far this attempt got.
 
     `store_more` runs in the same transaction, so whoever sees a step can have what belongs to it.
+    `attempt` is the earlier one that is being resumed.
     """
-    attempt = lease.job.attempt
+    attempt = attempt or lease.job.attempt
     begun = episode.attempt == attempt
     stored = episode.step_count if begun else 0
     steps = _step_rows(trace, attempt, stored)
     with lifecycle.writing(lease):
         fields = _progress(trace) | ({} if begun else _beginning(episode.agent, trace, attempt))
+        if not begun and episode.step_count:
+            fields["restarts"] = episode.restarts + 1
         for name, value in fields.items():
             setattr(episode, name, value)
         episode.save(update_fields=fields)
         _add_steps(episode, steps)
         store_more()
-    charge(episode.run_id, usage_of(trace.model_copy(update={"steps": trace.steps[stored:]})))
-
-
-def charge(run_id: int, usage: Usage) -> None:
-    """Outside the job's transaction, since a run is never locked after its job."""
-    if usage.tokens:
-        cost = {} if usage.cost is None else {"cost": Coalesce("cost", 0.0) + usage.cost}
-        Run.objects.filter(pk=run_id).update(tokens=F("tokens") + usage.tokens, **cost)
 
 
 def prepare_trace(trace: Trace) -> Callable[[Run, Agent, TaskVersion, str], Episode]:
@@ -54,7 +52,7 @@ def prepare_trace(trace: Trace) -> Callable[[Run, Agent, TaskVersion, str], Epis
     steps, played = _step_rows(trace, 1, 0), trace.provenance
     mode = Episode.Mode.SHARED if played.match else Episode.Mode.SOLO
     fields = {"seed": played.seed, "actions": played.actions, "world": played.world, "mode": mode}
-    fields |= _progress(trace) | _result(trace)
+    fields |= _progress(trace) | _result(trace) | usage_of(trace).model_dump() | {"restarts": trace.restarts}
 
     @transaction.atomic
     def store(run: Run, agent: Agent, task_version: TaskVersion, origin: str) -> Episode:
@@ -89,13 +87,10 @@ def _beginning(agent: Agent, trace: Trace, attempt: int) -> dict[str, Any]:
 
 
 def _progress(trace: Trace) -> dict[str, Any]:
-    usage = usage_of(trace)
     return {
         "envelope": trace.model_dump(mode="json", exclude={"task", "steps"}),
         "step_count": len(trace.steps),
-        "input_tokens": usage.input_tokens,
-        "output_tokens": usage.output_tokens,
-        "cost": usage.cost,
+        "snapshots": sorted({model.snapshot for model in trace.provenance.models} - {""}),
         "game_seconds": trace.game_seconds,
     }
 
@@ -152,9 +147,16 @@ def export_trace(episode: Episode) -> Trace | None:
     """The latest attempt, as far as it got. None if no world has started yet."""
     if episode.envelope is None:
         return None
-    ending: dict[str, object] = {}
+    ending: dict[str, object] = {"restarts": episode.restarts}
+    if episode.origin == Episode.Origin.HERE and "usage" in episode.envelope:
+        # The row has the requests of every attempt, and the envelope only those of the last.
+        ending["usage"] = None if episode.usage == Usage() else episode.usage
     if episode.job.status != Status.FINISHED:
-        ending = {"ended_reason": episode.ended_reason or "running", "error": episode.job.error or None}
+        ending |= {
+            "ended_reason": episode.ended_reason or "running",
+            "error": episode.job.error or None,
+            "error_source": episode.job.error_source or None,
+        }
     steps = list(episode.steps_after(0).values_list("record", flat=True))
     return Trace.model_validate(
         episode.envelope | ending | {"task": episode.task_version.parsed, "steps": steps}

@@ -3,7 +3,6 @@
 from mineyard.agents.base import Agent, Briefing, Decision, ForfeitError
 from mineyard.agents.settings import Endpoint, ModelSettings
 from mineyard.agents.specs import check_spec, is_model, make_agent, probe
-from mineyard.agents.usage import Usage, usage_of
 
 __all__ = [
     "Agent",
@@ -12,10 +11,8 @@ __all__ = [
     "Endpoint",
     "ForfeitError",
     "ModelSettings",
-    "Usage",
     "check_spec",
     "is_model",
     "make_agent",
     "probe",
-    "usage_of",
 ]

@@ -1,13 +1,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
-from mineyard.episodes.trace import Forfeit, Tokens
-from mineyard.episodes.transcripts import Transcript
+from mineyard.episodes.trace import Forfeit
 from mineyard.errors import MineyardError
 from mineyard.tasks import Task
+from mineyard.usage import Tokens
 from mineyard.worlds.actions import Action, ActionSpace, ActionSpec, Outcome
 from mineyard.worlds.observation import Observation
 
@@ -17,6 +17,7 @@ class Briefing:
     """What an agent is told once, before its first step."""
 
     task: Task
+    """Only its id, goal, success rule and limits."""
     seed: int
     actions: ActionSpace
     offered: Sequence[ActionSpec]
@@ -30,16 +31,14 @@ class Decision:
     tokens: Tokens | None = None
     refusal: Outcome | None = None
     """Set when the agent's reply was no usable call. The step is spent, with this as its outcome."""
-    transcript: Transcript | None = None
-    """What a model was sent and answered. It goes into the recording, and never into the trace."""
 
 
 class ForfeitError(MineyardError):
     """Raised by `decide` to end the episode as the agent's failure, with `reason` as its `ended_reason`."""
 
-    def __init__(self, reason: Forfeit) -> None:
+    def __init__(self, reason: Forfeit, cause: str | None = None) -> None:
         super().__init__(reason)
-        self.reason = reason
+        self.reason, self.cause = reason, cause
 
 
 class Agent(Protocol):
@@ -56,3 +55,11 @@ class Agent(Protocol):
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
         """Raises `PlatformError` when its provider fails, and `ForfeitError` when it may not go on."""
+
+
+@runtime_checkable
+class Probed(Protocol):
+    """An agent or a planner that can check its language model before it plays."""
+
+    def probe(self) -> None:
+        """Raises `ProviderError` if the model cannot play."""

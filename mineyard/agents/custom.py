@@ -3,16 +3,19 @@
 import importlib
 import json
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision
-from mineyard.episodes.trace import Tokens
-from mineyard.errors import InputError
+from mineyard.agents.base import Briefing, Decision, ForfeitError
+from mineyard.errors import CancelledError, InputError, PlatformError
 from mineyard.jsonfiles import MIB, find_flaw, parse_json, quote, storable
+from mineyard.usage import Tokens
 from mineyard.validation import validate
 from mineyard.worlds.actions import Action, Outcome
 from mineyard.worlds.observation import Observation
@@ -31,16 +34,38 @@ class CustomAgent:
             if not callable(getattr(self._agent, method, None)):
                 raise InputError(f"{self._spec} is not an agent: it has no method {method}.")
         self.name = storable(str(getattr(self._agent, "name", self._spec)), 200)
+        self._has_decided = False
+        self._failed_start: ForfeitError | None = None
 
     @property
     def settings(self) -> dict[str, JsonValue]:
         return settings_of(self._agent, self._spec)
 
     def start(self, briefing: Briefing) -> None:
-        self._agent.start(briefing)
+        self._failed_start = None
+        try:
+            with _failing_the_episode():
+                self._agent.start(briefing)
+        except ForfeitError as error:
+            # There is no episode to fail until its world is set up.
+            self._failed_start = error
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
-        decision = self._agent.decide(observation, last_outcome)
+        if self._failed_start:
+            raise self._failed_start
+        with _failing_the_episode():
+            decision = self._agent.decide(observation, last_outcome)
+        try:
+            decision = self._fit_for_a_trace(decision)
+        except InputError as error:
+            # A class that has never given a decision is no agent. One that has, has failed this episode.
+            if self._has_decided:
+                raise ForfeitError("crashed", str(error)) from None
+            raise
+        self._has_decided = True
+        return decision
+
+    def _fit_for_a_trace(self, decision: object) -> Decision:
         if not isinstance(decision, Decision) or not isinstance(decision.action, Action):
             raise InputError(
                 f"{self._spec}: decide must return Decision(thought, Action), not {quote(decision)}."
@@ -55,6 +80,20 @@ class CustomAgent:
             None if decision.tokens is None else validate(Tokens, decision.tokens, f"{self._spec}: tokens")
         )
         return replace(decision, thought=storable(str(decision.thought), _LONGEST_THOUGHT), tokens=tokens)
+
+
+@contextmanager
+def _failing_the_episode() -> Iterator[None]:
+    """Turns an exception of the user's code into the agent's failure, and prints its traceback."""
+    try:
+        yield
+    except (ForfeitError, CancelledError, PlatformError):
+        raise
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
+        raise ForfeitError("crashed", storable(cause, _LONGEST_THOUGHT)) from error
 
 
 def construct(spec: str) -> Any:

@@ -5,14 +5,13 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Agent, Briefing, Decision
+from mineyard.agents.base import Agent, Briefing, Decision, Probed
+from mineyard.agents.code_version import code_version
 from mineyard.agents.llm.caps import Caps
 from mineyard.agents.plan import PlanAgent, check_skills
-from mineyard.agents.settings import ModelSettings, Prices
+from mineyard.agents.settings import ModelSettings
 from mineyard.agents.specs import hybrid_parts
-from mineyard.episodes.trace import Tokens
-from mineyard.episodes.transcripts import Transcript
-from mineyard.errors import InputError, PlatformError
+from mineyard.errors import InputError
 from mineyard.folders import path_in_spec
 from mineyard.plans.planners import Planner, make_planner
 from mineyard.plans.planners.base import Speaking
@@ -23,6 +22,7 @@ from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.mask import obstacle
 from mineyard.skills.table import Skill, find_skill
 from mineyard.tasks import Task, bundled_tasks
+from mineyard.usage import Prices, Tokens, Usage
 from mineyard.worlds.actions import Action, Outcome
 from mineyard.worlds.observation import Observation
 
@@ -31,6 +31,7 @@ MOST_PLANS = 12
 POLICY_TURNS = 4
 """The planner is asked again after this many, or as soon as the policy has gained something."""
 _CAPS = ("token_cap", "cost_cap", "stall_cap")
+_CODE = ("agents/hybrid.py", "agents/plan.py", "plans/planners", "skills", "rules")
 
 
 class Fallback(Agent, Protocol):
@@ -58,7 +59,8 @@ class PlannerAgent:
 
     def __init__(self, planner: Planner) -> None:
         self._planner = planner
-        self.name, self.settings = planner.name, planner.settings
+        self.name = planner.name
+        self.settings: dict[str, JsonValue] = {**planner.settings, "code_version": code_version(*_CODE)}
 
     def start(self, briefing: Briefing) -> None:
         check_skills(briefing)
@@ -86,11 +88,19 @@ class HybridAgent:
         """`model` holds the prices and the caps of a planner that is a language model."""
         self._planner, self._policy, self._model = planner, policy, model or ModelSettings()
         self.name = name or f"hybrid:{planner.name}+{policy.name}"
-        self.settings: dict[str, JsonValue] = {
-            "planner": {"name": planner.name, **planner.settings},
-            "policy": {"name": policy.name, **policy.settings},
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {
+            "planner": {"name": self._planner.name, **self._planner.settings},
+            "policy": {"name": self._policy.name, **self._policy.settings},
             **self._model.model_dump(include={*Prices.model_fields, *_CAPS}, exclude_none=True),
+            "code_version": code_version(*_CODE),
         }
+
+    def probe(self) -> None:
+        if isinstance(self._planner, Probed):
+            self._planner.probe()
 
     def start(self, briefing: Briefing) -> None:
         check_skills(briefing)
@@ -107,10 +117,10 @@ class HybridAgent:
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
         self._caps.enforce(observation, last_outcome)
         self._tokens = Tokens() if isinstance(self._planner, Speaking) else None
-        self._transcript: Transcript | None = None
+        self._usage = Usage()
         chosen = self._choose(observation, last_outcome)
-        decision = replace(chosen, tokens=self._tokens, transcript=self._transcript)
-        self._caps.note(decision)
+        decision = replace(chosen, tokens=self._tokens)
+        self._caps.note(decision, self._usage)
         return decision
 
     def _choose(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
@@ -156,9 +166,7 @@ class HybridAgent:
         if not isinstance(self._planner, Speaking):
             return self._planner.plan(query)
         proposal = self._planner.propose(query)
-        self._tokens, self._transcript = proposal.tokens, proposal.transcript
-        if proposal.tokens is None and (self._model.token_cap or self._model.cost_cap):
-            raise PlatformError(f"{self._planner.name} reports no token counts, so its cap cannot be kept.")
+        self._tokens, self._usage = proposal.tokens, proposal.usage
         return proposal.plan
 
     def _begin_plan(self, query: Query, seen: Observation, notes: list[str]) -> Skill | None:

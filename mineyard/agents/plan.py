@@ -1,6 +1,7 @@
 from pydantic import JsonValue
 
 from mineyard.agents.base import Briefing, Decision
+from mineyard.agents.code_version import code_version
 from mineyard.errors import InputError
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.table import find_skill, unknown_skill
@@ -23,7 +24,10 @@ class PlanAgent:
                 raise InputError(unknown_skill(name))
             self._plan.append(skill)
         self.name = "plan"
-        self.settings: dict[str, JsonValue] = {"plan": [skill.name for skill in self._plan]}
+        self.settings: dict[str, JsonValue] = {
+            "plan": [skill.name for skill in self._plan],
+            "code_version": code_version("agents/plan.py", "skills", "rules"),
+        }
 
     def start(self, briefing: Briefing) -> None:
         check_skills(briefing)

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from mineyard import rules
 from mineyard.agents.base import Briefing, Decision
+from mineyard.agents.code_version import code_version
 from mineyard.worlds.actions import Action, ActionSpec, Outcome
 from mineyard.worlds.observation import Observation
 
@@ -20,7 +21,7 @@ class RandomAgent:
     name = "random"
 
     def __init__(self) -> None:
-        self.settings: dict[str, JsonValue] = {}
+        self.settings: dict[str, JsonValue] = {"code_version": code_version("agents/random.py", "rules")}
         self._random = random.Random(0)
         self._offered: Sequence[ActionSpec] = ()
 

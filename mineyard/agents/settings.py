@@ -1,4 +1,4 @@
-"""How a language model plays. It imports no SDK. See `docs/models.md`."""
+"""How a language model plays. See `docs/models.md`."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -8,6 +8,7 @@ from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_v
 
 from mineyard.jsonfiles import find_flaw
 from mineyard.records import Record
+from mineyard.usage import Prices
 from mineyard.validation import reject
 
 DEFAULT_PROMPT = """\
@@ -18,7 +19,6 @@ Game time stands still while you think. Dying ends the episode as a failure.
 Only your most recent steps stay in this conversation."""
 
 Mode = Literal["tools", "json_schema"]
-Price = Annotated[float, Field(ge=0, le=1_000_000)]
 
 
 def _storable(text: str) -> str:
@@ -75,19 +75,6 @@ class Endpoint(Record):
         return name
 
 
-class Prices(Record):
-    """For a million tokens, in any one currency."""
-
-    input_price: Price | None = Field(None, description="For a million input tokens.")
-    output_price: Price | None = Field(None, description="For a million output tokens, reasoning included.")
-    cache_read_price: Price | None = Field(
-        None, description="For a million input tokens read from the cache. If unset, the input price."
-    )
-    cache_write_price: Price | None = Field(
-        None, description="For a million input tokens written to the cache. If unset, the input price."
-    )
-
-
 class ModelSettings(Prices):
     model_config = ConfigDict(hide_input_in_errors=True)
 
@@ -98,6 +85,9 @@ class ModelSettings(Prices):
     )
     history_steps: int = Field(40, ge=0, le=2000, description="The most steps that the conversation keeps.")
     mode: Mode = Field("tools", description="json_schema is for a model that cannot call tools.")
+    api: Literal["auto", "responses", "chat_completions"] = Field(
+        "auto", description="Which of OpenAI's two APIs to use. auto takes the one that the server wants."
+    )
     temperature: float | None = Field(None, ge=0, le=2, description="Sent only if set.")
     top_p: float | None = Field(None, gt=0, le=1, description="Sent only if set.")
     max_output_tokens: int | None = Field(None, ge=1, le=1_000_000, description="The longest reply.")
@@ -107,12 +97,14 @@ class ModelSettings(Prices):
     context_tokens: int = Field(
         32_768, ge=1024, le=10_000_000, description="The context size, for Ollama only."
     )
-    timeout_seconds: float = Field(300, gt=0, le=3600, description="For one request.")
-    retries: int = Field(6, ge=0, le=10, description="Of a request that failed in a way that may pass.")
+    timeout_seconds: float = Field(
+        300, gt=0, le=3600, description="For one request, to the end of its reply."
+    )
+    retries: int = Field(6, ge=0, le=10, description="Retries after a temporary error.")
     token_cap: int | None = Field(
         None, ge=1, le=10**12, description="An episode that has used this many fails."
     )
-    cost_cap: float | None = Field(None, gt=0, description="An episode that has cost this much fails.")
+    cost_cap: float | None = Field(None, gt=0, description="An episode fails at this many US dollars.")
     stall_cap: int | None = Field(
         None,
         ge=1,
@@ -123,7 +115,7 @@ class ModelSettings(Prices):
 
     @model_validator(mode="after")
     def _prices_are_whole(self) -> Self:
-        if any(getattr(self, name) is not None for name in (*Prices.model_fields, "cost_cap")):
+        if any(getattr(self, name) is not None for name in Prices.model_fields):
             cause = "A cost needs both the input price and the output price."
             reject(([name], cause) for name in ("input_price", "output_price") if getattr(self, name) is None)
         return self

@@ -1,13 +1,13 @@
-"""Turns a spec such as `openai/gpt-4.1-mini` into an agent."""
+"""Turns a spec such as `openai/gpt-5.6-sol` into an agent."""
 
 import importlib
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from mineyard.agents.base import Agent
+from mineyard.agents.base import Agent, Probed
 from mineyard.agents.llm.agent import LLMAgent
-from mineyard.agents.llm.provider import Provider
+from mineyard.agents.llm.client import ModelClient
 from mineyard.agents.settings import ModelSettings
 from mineyard.errors import InputError
 from mineyard.jsonfiles import quote
@@ -23,7 +23,7 @@ HYBRID, _POLICY = "hybrid:", "+checkpoint:"
 class Kind:
     prefix: str
     factory: str
-    """`module:callable`. It is imported on use, because SDKs are slow to load, and is given the argument."""
+    """`module:callable`. It is imported on use, because some are slow to load, and is given the argument."""
     argument: str = ""
     pattern: str = ""
     local: bool = False
@@ -43,11 +43,13 @@ class Kind:
 KINDS = (
     Kind("expert", "mineyard.agents.expert:Expert"),
     Kind("random", "mineyard.agents.random:RandomAgent"),
-    Kind("openai/", "mineyard.agents.llm.openai:openai_provider", "MODEL", _MODEL, model=True),
-    Kind("azure/", "mineyard.agents.llm.azure:azure_provider", "DEPLOYMENT", _DEPLOYMENT, model=True),
-    Kind("copilot/", "mineyard.agents.llm.openai:copilot_provider", "MODEL", _MODEL, model=True),
-    Kind("anthropic/", "mineyard.agents.llm.anthropic:AnthropicProvider", "MODEL", _MODEL, model=True),
-    Kind("ollama/", "mineyard.agents.llm.ollama:OllamaProvider", "MODEL", _MODEL, model=True),
+    Kind("openai/", "mineyard.agents.llm.services:openai", "MODEL", _MODEL, model=True),
+    Kind("azure/", "mineyard.agents.llm.services:azure", "DEPLOYMENT", _DEPLOYMENT, model=True),
+    Kind("copilot/", "mineyard.agents.llm.services:copilot", "MODEL", _MODEL, model=True),
+    Kind("anthropic/", "mineyard.agents.llm.services:anthropic", "MODEL", _MODEL, model=True),
+    Kind("gemini/", "mineyard.agents.llm.services:gemini", "MODEL", _MODEL, model=True),
+    Kind("openrouter/", "mineyard.agents.llm.services:openrouter", "MODEL", _MODEL, model=True),
+    Kind("ollama/", "mineyard.agents.llm.services:ollama", "MODEL", _MODEL, model=True),
     Kind("plan:", "mineyard.agents.plan:PlanAgent", "SKILL,SKILL", r"\w{1,64}(,\w{1,64}){0,199}", local=True),
     Kind("checkpoint:", "mineyard.learning.agent:checkpoint_agent", "PATH", r"[^\x00]+", local=True),
     Kind(
@@ -77,6 +79,11 @@ def uses_model(spec: str) -> bool:
     return is_model(spec.removeprefix(HYBRID))
 
 
+def model_of(spec: str) -> str:
+    """The spec of the model that an agent `uses_model`."""
+    return hybrid_parts(spec.removeprefix(HYBRID))[0] if spec.startswith(HYBRID) else spec
+
+
 def hybrid_parts(text: str) -> tuple[str, str]:
     """The planner's spec and the policy's path."""
     planner, _, policy = text.rpartition(_POLICY)
@@ -87,24 +94,22 @@ def make_agent(spec: str, *, allow_local: bool = True, settings: ModelSettings |
     """Sends no request. Raises `InputError`, also for a missing key or a broken script."""
     kind = _kind_of(spec, allow_local)
     if kind.model:
-        settings = settings or ModelSettings()
-        return LLMAgent(spec, make_provider(spec, settings), settings)
+        return LLMAgent(make_client(spec, settings or ModelSettings()))
     arguments: list[object] = [spec.removeprefix(kind.prefix)] if kind.argument else []
     agent: Agent = kind.load()(*arguments, *([settings] if kind.prefix == HYBRID else []))
     return agent
 
 
-def make_provider(spec: str, settings: ModelSettings) -> Provider:
+def make_client(spec: str, settings: ModelSettings) -> ModelClient:
     kind = _kind_of(spec, allow_local=True)
     if not kind.model:
         raise InputError(f"{quote(spec)} is no language model.")
-    provider: Provider = kind.load()(spec.removeprefix(kind.prefix), settings)
-    return provider
+    return ModelClient(spec, kind.load()(spec.removeprefix(kind.prefix), settings), settings)
 
 
 def probe(agent: Agent) -> None:
-    """Asks a language model one short question, and raises `PlatformError` unless it answers."""
-    if isinstance(agent, LLMAgent):
+    """Asks the agent's language model, if any, a short question. Raises `ProviderError` if it cannot play."""
+    if isinstance(agent, Probed):
         agent.probe()
 
 

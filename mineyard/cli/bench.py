@@ -9,7 +9,7 @@ from mineyard.cli import options
 from mineyard.cli.output import AsJson, say, warn
 
 _SPECS = (
-    "expert, random, PROVIDER/MODEL such as openai/gpt-4.1-mini, checkpoint:PATH, script:FILE or "
+    "expert, random, PROVIDER/MODEL such as openai/gpt-5.6-sol, checkpoint:PATH, script:FILE or "
     "python:module:Class. An unknown one lists them all."
 )
 _SideAgent = Annotated[str | None, typer.Option(metavar="SPEC", help="One of two agents, head to head.")]
@@ -59,6 +59,7 @@ def bench(
     prompt: model.Prompt = None,
     history_steps: model.HistorySteps = None,
     mode: model.Mode = None,
+    api: model.Api = None,
     temperature: model.Sampling = None,
     top_p: model.Sampling = None,
     max_output_tokens: model.MaxOutputTokens = None,

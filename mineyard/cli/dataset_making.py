@@ -71,7 +71,7 @@ def collect(
 def augment(
     context: typer.Context,
     path: Dataset,
-    model: Annotated[str, typer.Option(metavar="SPEC", help="Such as openai/gpt-4.1-mini.")],
+    model: Annotated[str, typer.Option(metavar="SPEC", help="Such as openai/gpt-5.6-sol.")],
     out: Out,
     count: Annotated[int, typer.Option(min=1, max=_MOST_SAMPLES, help="How many to ask for.")] = 20,
     seed: Seed = 0,

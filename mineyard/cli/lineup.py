@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mineyard.agents import Agent, ModelSettings, make_agent
+from mineyard.agents.probed_first import ProbedFirst
 from mineyard.cli.model_options import chosen_settings
 from mineyard.episodes.contests import is_duel, match_usernames, victim
 from mineyard.episodes.standby import free_form
@@ -19,6 +20,7 @@ from mineyard.worlds.actions import ActionSpace
 class Player:
     side: str | None
     """`a` or `b`, if there are two."""
+    spec: str
     agent: Agent
     settings: ModelSettings | None
 
@@ -57,10 +59,15 @@ def line_up(options: Mapping[str, Any]) -> Lineup:
         match_usernames(*tasks)
     with redirect_stdout(sys.stderr):
         players = [
-            Player(side, make_agent(spec, settings=settings), settings)
+            Player(side, spec, _agent(spec, settings), settings)
             for side, spec, settings in zip(sides, specs, chosen_settings(specs, options), strict=True)
         ]
     return Lineup(players, tasks, actions, shared, options["standby"])
+
+
+def _agent(spec: str, settings: ModelSettings | None) -> Agent:
+    agent = make_agent(spec, settings=settings)
+    return ProbedFirst(agent) if settings else agent
 
 
 def _specs(options: Mapping[str, Any]) -> list[str]:

@@ -26,18 +26,24 @@ Mode = Annotated[
     Literal["tools", "json_schema"] | None,
     typer.Option(help="json_schema is for a model that cannot call tools."),
 ]
+Api = Annotated[
+    Literal["auto", "responses", "chat_completions"] | None,
+    typer.Option(help="Which of OpenAI's two APIs to use. Default: the one that the server wants."),
+]
 Sampling = Annotated[float | None, typer.Option(help="Sent only if given.")]
 MaxOutputTokens = Annotated[int | None, typer.Option(help="The longest reply.")]
 ReasoningEffort = Annotated[str | None, typer.Option(help="The provider's own word, such as low or high.")]
 ContextTokens = Annotated[int | None, typer.Option(help="Ollama's context size. Default: 32768.")]
-Price = Annotated[float | None, typer.Option(help="For a million tokens.")]
+Price = Annotated[
+    float | None, typer.Option(help="US dollars for a million tokens. Default: the list price.")
+]
 TimeoutSeconds = Annotated[float | None, typer.Option(help="For one request to a model. Default: 300.")]
 Retries = Annotated[int | None, typer.Option(help="Of a failed request to a model. Default: 6.")]
 TokenCap = Annotated[int | None, typer.Option(help="An episode that has used this many tokens fails.")]
-CostCap = Annotated[float | None, typer.Option(help="An episode that has cost this much fails.")]
+CostCap = Annotated[float | None, typer.Option(help="An episode fails at this many US dollars.")]
 StallCap = Annotated[int | None, typer.Option(help="An episode fails after this many idle steps in a row.")]
 RunTokenCap = Annotated[int | None, typer.Option(min=1, help="No seed starts after this many tokens in all.")]
-RunCostCap = Annotated[float | None, typer.Option(help="No seed starts after this cost in all.")]
+RunCostCap = Annotated[float | None, typer.Option(help="No seed starts after this many US dollars in all.")]
 RunStallCap = Annotated[
     int | None, typer.Option(min=1, help="No seed starts after this many stalled episodes.")
 ]
@@ -46,8 +52,8 @@ RunStallCap = Annotated[
 def chosen_settings(specs: Sequence[str], options: Mapping[str, Any]) -> list["ModelSettings | None"]:
     """For each agent that is a model: its file, with the options that are named like settings on top."""
     from mineyard.agents import ModelSettings
-    from mineyard.agents.settings import Prices
     from mineyard.agents.specs import uses_model
+    from mineyard.usage import Prices
     from mineyard.validation import validate
 
     flags = {name: options[name] for name in ModelSettings.model_fields if options.get(name) is not None}

@@ -48,16 +48,8 @@ def report(evaluations: Sequence["Evaluation"], by: "Grouping | None", as_json: 
 
 
 def _record(scored: "Evaluation", others: Sequence["Evaluation"]) -> dict[str, object]:
-    from mineyard.agents.settings import Prices
-    from mineyard.agents.usage import Usage
     from mineyard.plans.metrics import GROUPINGS, compare
 
-    prices = (
-        {name: scored.settings.get(name) for name in Prices.model_fields}
-        if "free_text" in scored.settings
-        else {}
-    )
-    usage = Usage.of((result.tokens for result in scored.results), Prices.model_validate(prices))
     return {
         "planner": scored.planner,
         "condition": condition_of(scored.settings),
@@ -65,7 +57,7 @@ def _record(scored: "Evaluation", others: Sequence["Evaluation"]) -> dict[str, o
         "intervals": scored.intervals,
         "seen": scored.seen,
         "unmatched": sum(result.unmatched for result in scored.results),
-        **asdict(usage),
+        **scored.usage.model_dump(),
         "settings": scored.settings,
         **{
             f"by_{name}": {key: row.model_dump() for key, row in scored.by(name).items()}

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
 
-from mineyard.agents import Usage, usage_of
 from mineyard.cli.lineup import Player
 from mineyard.cli.output import emit, say, warn
 from mineyard.cli.scorecards import card_fields, show_dimensions, verdict
-from mineyard.episodes.trace import Trace
+from mineyard.episodes.trace import Trace, usage_of
 from mineyard.scoring import Scorecard, score_trace
+from mineyard.usage import Usage, dollars
 
 Standing = Literal["win", "loss", "draw"]
 
@@ -34,7 +34,8 @@ class Result:
     def show(self, *, as_json: bool, in_full: bool) -> None:
         trace, seed = self.trace, self.trace.provenance.seed
         if trace.error:
-            warn(f"Error on seed {seed}: {trace.error}")
+            what = {"agent": "The agent crashed", "provider": "Error of the provider"}
+            warn(f"{what.get(trace.error_source or '', 'Error')} on seed {seed}: {trace.error}")
         if as_json:
             emit(self._record())
             return
@@ -65,7 +66,7 @@ class Result:
             "ended_reason": trace.ended_reason,
             "error": trace.error,
             "steps": len(trace.steps),
-            **asdict(usage_of(trace)),
+            **usage_of(trace).model_dump(),
             "game_seconds": trace.game_seconds,
             "wall_seconds": trace.wall_seconds,
             "digest": trace.digest,
@@ -111,5 +112,7 @@ def _name(player: Player) -> str:
 
 
 def _spent(usage: Usage) -> str:
-    tokens = "" if usage.tokens is None else f"; {usage.tokens:,} tokens"
-    return tokens if usage.cost is None else f"{tokens}, cost {usage.cost:.4g}"
+    tokens = "" if usage.tokens is None else f"; {'at least ' * usage.tokens_at_least}{usage.tokens:,} tokens"
+    if usage.cost is None:
+        return tokens
+    return f"{tokens}, cost {'at least ' * usage.cost_at_least}{dollars(usage.cost)}"

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from mineyard.agents import ModelSettings, Usage
 from mineyard.agents.llm.caps import reached
+from mineyard.agents.llm.prices import can_be_priced
+from mineyard.agents.specs import model_of
 from mineyard.cli.lineup import Player
 from mineyard.cli.results import Result
+from mineyard.episodes.trace import usage_of
 from mineyard.errors import InputError, PlatformError
 
 
@@ -16,8 +18,11 @@ class Spending:
         models = [player.settings for player in players if player.settings]
         if cost_cap is not None and not 0 < cost_cap < float("inf"):
             raise InputError("--run-cost-cap must be a number above 0.")
-        if cost_cap and not (models and all(model.input_price is not None for model in models)):
-            raise InputError("--run-cost-cap needs each model's --input-price and --output-price.")
+        priced = (can_be_priced(model_of(p.spec), p.settings) for p in players if p.settings)
+        if cost_cap and not (models and all(priced)):
+            raise InputError(
+                "--run-cost-cap needs a model with a list price, or its --input-price and --output-price."
+            )
         if stall_cap and not any(model.stall_cap for model in models):
             raise InputError(
                 "--run-stall-cap counts the episodes that --stall-cap ends, so it needs that too."
@@ -27,9 +32,9 @@ class Spending:
         self._uncounted: str | None = None
 
     def add(self, result: Result) -> None:
-        steps, settings = result.trace.steps, result.player.settings
-        usage = Usage.of((step.tokens for step in steps if step.tokens), settings or ModelSettings())
-        if settings and steps and usage.tokens is None:
+        usage = usage_of(result.trace)
+        lacking = usage.tokens is None or (self._caps["cost"] and usage.cost is None)
+        if result.player.settings and result.trace.steps and lacking:
             self._uncounted = result.player.agent.name
         self._used["token"] += usage.tokens or 0
         self._used["cost"] += usage.cost or 0
@@ -38,7 +43,7 @@ class Spending:
     def spent_cap(self) -> str | None:
         if self._uncounted and (self._caps["token"] or self._caps["cost"]):
             raise PlatformError(
-                f"{self._uncounted} reports no token counts, so the run's cap cannot be kept."
+                f"{self._uncounted} reports no token counts or prices, so the run's cap cannot be kept."
             )
         spent = (kind for kind, cap in self._caps.items() if reached(self._used[kind], cap))
         return next((f"--run-{kind}-cap" for kind in spent), None)

@@ -54,6 +54,8 @@ class Start(BaseModel):
 class Turn(BaseModel):
     type: Literal["turn"] = "turn"
     turn: int
+    episode: int
+    step: int
     observation: Observation
     last_outcome: Outcome | None
 

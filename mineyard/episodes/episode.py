@@ -3,9 +3,11 @@
 import time
 from datetime import UTC, datetime
 
-from mineyard.agents.base import Agent, Briefing, Decision
+from mineyard.agents.base import Agent, Briefing, Decision, ForfeitError
 from mineyard.episodes.recording import Recording
+from mineyard.episodes.request_log import RequestLog
 from mineyard.episodes.trace import EndedReason, Provenance, Seating, Step, Trace
+from mineyard.errors import PlatformError, ProviderError
 from mineyard.scoring import SCORER_VERSION, achieved_milestones
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
@@ -19,6 +21,7 @@ from mineyard.worlds.tools import TOOLS, tool_spec
 
 
 def brief(task: Task, seed: int, actions: ActionSpace) -> Briefing:
+    task = task.for_agent()
     if actions == "skills":
         offered = [*(skill.spec for skill in SKILLS.values()), tool_spec("stop")]
         return Briefing(task, seed, actions, offered, task.max_skill_steps)
@@ -30,16 +33,22 @@ class Episode:
         self,
         world: World,
         agent: Agent,
-        briefing: Briefing,
+        task: Task,
+        seed: int,
+        actions: ActionSpace,
+        requests: RequestLog,
         recording: Recording | None = None,
         match: Seating | None = None,
     ) -> None:
         """Briefs the agent, so that one which cannot play says so before a world is set up."""
-        agent.start(briefing)
+        briefing = brief(task, seed, actions)
+        with requests.active():
+            agent.start(briefing)
+        self._requests = requests
         self._agent = agent
         self._recording = recording
         self.actions = briefing.actions
-        self.task = briefing.task
+        self.task = task
         self._max_steps = briefing.max_steps
         self._provenance = Provenance(
             agent=agent.name,
@@ -66,17 +75,25 @@ class Episode:
         if self._recording:
             self._recording.begin(camera_of(session))
 
-    def trace(self, reason: EndedReason, error: str | None = None) -> Trace:
+    def trace(self, reason: EndedReason) -> Trace:
         return Trace(
             task=self.task,
-            provenance=self._provenance,
+            provenance=self._provenance.model_copy(update={"models": list(self._requests.models)}),
             initial_state=self._initial_state,
             steps=self._steps,
             final_state=self._state,
             ended_reason=reason,
-            error=error,
+            usage=self._requests.usage,
             wall_seconds=round(time.monotonic() - self._started, 3),
         )
+
+    def forfeited(self, forfeit: ForfeitError) -> Trace:
+        blame = {"error": forfeit.cause, "error_source": "agent"} if forfeit.cause else {}
+        return self.trace(forfeit.reason).model_copy(update=blame)
+
+    def broken_off(self, error: PlatformError) -> Trace:
+        source = "provider" if isinstance(error, ProviderError) else "platform"
+        return self.trace("error").model_copy(update={"error": str(error), "error_source": source})
 
     def ended(self) -> EndedReason | None:
         last = self._steps[-1] if self._steps else None
@@ -90,7 +107,18 @@ class Episode:
 
     def choose(self) -> tuple[Observation, Decision]:
         observation = self.session.observe()
-        return observation, self._agent.decide(observation, self._steps[-1].outcome if self._steps else None)
+        self._requests.transcript = None
+        try:
+            with self._requests.active():
+                decision = self._agent.decide(observation, self._steps[-1].outcome if self._steps else None)
+        except ProviderError:
+            if self._recording:
+                self._recording.add_transcript(len(self._steps) + 1, self._requests.transcript)
+            raise
+        if self._requests.usage and not self._steps:
+            # The first request settles which API the server wants.
+            self._provenance = self._provenance.model_copy(update={"agent_settings": self._agent.settings})
+        return observation, decision
 
     def record(self, observation: Observation, decision: Decision, done: Performed) -> None:
         faults = self._state.faults + (not done.outcome.ok)
@@ -108,7 +136,7 @@ class Episode:
         )
         self._steps.append(step)
         if self._recording:
-            self._recording.add_step(step.number, decision.transcript)
+            self._recording.add_step(step.number, self._requests.transcript)
 
     def disturb(self) -> None:
         # A disturbance after the last step could never be recovered from.

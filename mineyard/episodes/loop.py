@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from mineyard.agents.base import Agent, ForfeitError
 from mineyard.episodes.contests import is_duel, match_usernames
-from mineyard.episodes.episode import Episode, brief
+from mineyard.episodes.episode import Episode
 from mineyard.episodes.recording import Recording
+from mineyard.episodes.request_log import RequestLog
 from mineyard.episodes.trace import Seating, Trace
 from mineyard.errors import CancelledError, InputError, PlatformError
 from mineyard.skills.session import SkillSession
@@ -26,6 +27,7 @@ class Seat:
     agent: Agent
     on_progress: Progress | None = None
     recording: Recording | None = None
+    requests: RequestLog | None = None
 
 
 def play_episode(
@@ -38,13 +40,14 @@ def play_episode(
     on_progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
     recording: Recording | None = None,
+    requests: RequestLog | None = None,
 ) -> Trace:
     """Plays one episode to its end.
 
     `on_progress` gets the trace so far, before the first step and after each. Once the episode has begun, a
     failure of the world or of a model provider ends it as an `error`; before that it raises `PlatformError`.
     """
-    episode = Episode(world, agent, brief(task, seed, actions), recording)
+    episode = Episode(world, agent, task, seed, actions, requests or RequestLog(cancelled), recording)
     return play_alone(episode, world.begin(task, seed, cancelled), on_progress, cancelled)
 
 
@@ -71,7 +74,10 @@ def play_match(
         Episode(
             world,
             seat.agent,
-            brief(seat.task, seed, "tools"),
+            seat.task,
+            seed,
+            "tools",
+            seat.requests or RequestLog(cancelled),
             seat.recording,
             Seating(seat=index, usernames=usernames),
         )
@@ -109,9 +115,7 @@ def _play(
         except CancelledError:
             return [finished.get(i) or episode.trace("cancelled") for i, episode in enumerate(episodes)]
         except PlatformError as error:
-            return [
-                finished.get(i) or episode.trace("error", str(error)) for i, episode in enumerate(episodes)
-            ]
+            return [finished.get(i) or episode.broken_off(error) for i, episode in enumerate(episodes)]
     return [finished[index] for index in range(len(lanes))]
 
 
@@ -123,7 +127,7 @@ def _take_turn(episodes: dict[int, Episode], perform: Perform, finished: dict[in
             try:
                 choices[index] = episode.choose()
             except ForfeitError as forfeit:
-                finished[index] = episode.trace(forfeit.reason)
+                finished[index] = episode.forfeited(forfeit)
     moves = [(index, decision.action) for index, (_, decision) in choices.items() if not decision.refusal]
     results = iter(perform(moves))
     for index, (observation, decision) in choices.items():

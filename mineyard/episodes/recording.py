@@ -42,10 +42,13 @@ class Recording:
         self._camera = camera
         self.add_step(0, None)
 
-    def add_step(self, number: int, transcript: Transcript | None) -> None:
+    def add_transcript(self, step: int, transcript: Transcript | None) -> None:
         if transcript:
-            packed = {"kind": "transcript", "step": number, **self._packer.pack(transcript)}
-            self._add(Part("transcript", number, gzipped_line(packed)))
+            packed = {"kind": "transcript", "step": step, **self._packer.pack(transcript)}
+            self._add(Part("transcript", step, gzipped_line(packed)))
+
+    def add_step(self, number: int, transcript: Transcript | None) -> None:
+        self.add_transcript(number, transcript)
         if self._camera and self._room["clip"] > 0:
             try:
                 self._add(Part("clip", number, self._camera(number)))

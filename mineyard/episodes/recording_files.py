@@ -130,7 +130,8 @@ class _Reader:
 
     def problem_with(self, part: _Clip | _Transcript) -> str | None:
         last, self._last[part.kind] = self._last[part.kind], part.step
-        if not last < part.step <= (min(last + 1, self._steps) if part.kind == "clip" else self._steps):
+        # A request that the provider refused belongs to the step that was never played.
+        if not last < part.step <= (min(last + 1, self._steps) if part.kind == "clip" else self._steps + 1):
             return f"A {part.kind} of step {part.step} cannot come here."
         return self._clip_problem(part) if isinstance(part, _Clip) else self._transcript_problem(part)
 

@@ -14,7 +14,7 @@ from mineyard.episodes.loop import Seat, play_episode, play_match
 from mineyard.episodes.recording import Recording
 from mineyard.episodes.trace import Forfeit, Trace
 from mineyard.errors import CancelledError, InputError, PlatformError
-from mineyard.worlds.actions import Outcome
+from mineyard.worlds.actions import UNUSABLE_REPLY_CODES, Outcome
 from mineyard.worlds.embedded import EmbeddedPair, SavedTerrain
 from mineyard.worlds.observation import Observation
 from mineyard.worlds.pair import Pair
@@ -52,7 +52,7 @@ class _Reenactor:
                 raise ForfeitError(cast(Forfeit, self._ended_reason))
             raise CancelledError
         # A reply that was no usable call never reached the game. It can only count against the agent.
-        unusable = step.outcome.code == "no_action" and step.outcome.fault == "agent"
+        unusable = step.outcome.code in UNUSABLE_REPLY_CODES and step.outcome.fault == "agent"
         return Decision(step.thought, step.action, refusal=step.outcome if unusable else None)
 
 

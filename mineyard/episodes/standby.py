@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable
 
 from mineyard.agents.base import Agent
-from mineyard.episodes.episode import Episode, brief
+from mineyard.episodes.episode import Episode
 from mineyard.episodes.loop import Progress, play_alone
 from mineyard.episodes.recording import Recording
+from mineyard.episodes.request_log import RequestLog
 from mineyard.episodes.trace import Trace
 from mineyard.errors import CancelledError
 from mineyard.tasks import Task, parse_task
@@ -38,6 +39,7 @@ def play_on_standby(
     on_progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
     recording: Recording | None = None,
+    requests: RequestLog | None = None,
 ) -> Trace:
     """Sets the world up, waits for a goal, and plays it as `free_form(goal, setting)`.
 
@@ -49,7 +51,8 @@ def play_on_standby(
         if cancelled and cancelled():
             raise CancelledError("No goal was given.")
         time.sleep(_POLL_SECONDS)
-    episode = Episode(world, agent, brief(free_form(goal, setting), seed, actions), recording)
+    task = free_form(goal, setting)
+    episode = Episode(world, agent, task, seed, actions, requests or RequestLog(cancelled), recording)
     return play_alone(episode, session, on_progress, cancelled)
 
 

@@ -4,27 +4,20 @@ import hashlib
 import json
 from typing import Literal
 
-from pydantic import Field, JsonValue, NonNegativeInt
+from pydantic import Field, JsonValue, ValidationError
 
 from mineyard.records import Record
 from mineyard.tasks import Task
+from mineyard.usage import Prices, ServedModel, Tokens, Usage
 from mineyard.worlds.actions import Action, ActionSpace, Call, Event, Outcome
 from mineyard.worlds.observation import TICKS_PER_SECOND, Observation
 from mineyard.worlds.state import State
 
-Forfeit = Literal["token_cap", "cost_cap", "stalled", "disconnected", "timed_out"]
+Forfeit = Literal["token_cap", "cost_cap", "stalled", "disconnected", "timed_out", "crashed"]
 """Failures that the agent's side declares, and the game cannot see."""
 EndedReason = Literal[
     "running", "success", "stopped", "max_steps", "died", "opponent_died", "cancelled", "error", Forfeit
 ]
-
-
-class Tokens(Record):
-    input: NonNegativeInt = 0
-    output: NonNegativeInt = 0
-    cache_read: NonNegativeInt = 0
-    """A part of `input`, as is `cache_write`."""
-    cache_write: NonNegativeInt = 0
 
 
 class Step(Record):
@@ -52,6 +45,7 @@ class Seating(Record):
 class Provenance(Record):
     agent: str
     agent_settings: dict[str, JsonValue] = Field(default_factory=dict)
+    models: list[ServedModel] = Field(default_factory=list)
     seed: int
     actions: ActionSpace = "tools"
     task_version: str
@@ -73,6 +67,11 @@ class Trace(Record):
     final_state: State
     ended_reason: EndedReason
     error: str | None = None
+    error_source: Literal["platform", "provider", "agent"] | None = None
+    usage: Usage | None = None
+    """Of every request to a model, also the probe and failed tries. Read it with `usage_of`."""
+    restarts: int = Field(0, ge=0, le=1_000_000)
+    """How often the episode was broken off, and had to begin again."""
     wall_seconds: float = 0
 
     @property
@@ -90,3 +89,18 @@ class Trace(Record):
             exclude_defaults=True,
         )
         return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()
+
+
+def usage_of(trace: Trace) -> Usage:
+    """What the episode used. An agent that asks a model by its own means reports tokens in its steps."""
+    if trace.usage:
+        return trace.usage
+    if not any(step.tokens for step in trace.steps):
+        return Usage()
+    settings = trace.provenance.agent_settings
+    try:
+        prices = Prices.model_validate({name: settings.get(name) for name in Prices.model_fields})
+    except ValidationError:
+        # Users' own agents may mean anything by these keys.
+        prices = None
+    return Usage.total(Usage.of(step.tokens, prices) for step in trace.steps)

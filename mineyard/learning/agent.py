@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pydantic import JsonValue
 
 from mineyard.agents.base import Agent, Briefing, Decision
+from mineyard.agents.code_version import code_version
 from mineyard.errors import InputError
 from mineyard.folders import path_in_spec
 from mineyard.learning import require_extra
@@ -79,6 +80,9 @@ class CheckpointAgent:
             "condition": condition_name(info.settings),
             "trained_on": [task.id for task in info.settings.tasks],
             "timesteps": info.timesteps,
+            "code_version": code_version(
+                "learning/agent.py", "learning/policies.py", "sim", "skills", "rules"
+            ),
         }
 
     def start(self, briefing: Briefing) -> None:

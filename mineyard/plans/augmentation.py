@@ -8,8 +8,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from mineyard.agents.settings import ModelSettings
-from mineyard.agents.specs import make_provider
-from mineyard.episodes.trace import Tokens
+from mineyard.agents.specs import make_client
 from mineyard.errors import InputError
 from mineyard.jsonfiles import storable
 from mineyard.plans.checking import check_sample
@@ -34,7 +33,8 @@ _FIELDS: dict[str, JsonValue] = {
 }
 _SUBMIT = ActionSpec(
     "submit_sample",
-    "Hand in the reasoning, the plan, and whether and why the biome, structures or height change the plan.",
+    "Hand in a short explanation for the reader, the plan, and whether and why the biome, structures or "
+    "height change the plan.",
     {"type": "object", "properties": _FIELDS, "required": list(_FIELDS), "additionalProperties": False},
 )
 
@@ -45,7 +45,6 @@ class Draft(NamedTuple):
     sample: Sample | None
     verdict: Verdict | None
     flaw: str | None
-    tokens: Tokens | None
 
 
 def augment(
@@ -59,7 +58,7 @@ def augment(
 ) -> Iterator[Draft]:
     """Each request sets one of the examples' tasks in a new state. The model writes only the answer."""
     chosen, dice = settings or ModelSettings(), random.Random(seed)
-    provider = make_provider(spec, chosen)
+    client = make_client(spec, chosen)
     by_task = defaultdict(list)
     for sample in examples:
         if task_named(task := sample.query.task):
@@ -71,10 +70,10 @@ def augment(
     for sample_id, query in zip(range(first_id, first_id + count), queries, strict=False):
         shots = "\n\n".join(map(_shown, _shots(by_task[query.task], dice)))
         prompt = f"Examples:\n\n{shots}\n\nWrite the sample for this one:\n\n{describe(query)}"
-        written, reply = ask_for_call(provider, chosen, instructions, _SUBMIT, prompt)
+        written, _ = ask_for_call(client, instructions, _SUBMIT, prompt)
         steps, matters = written.get("reasoning_path"), written.get("context_matters")
         if not isinstance(steps, list) or not steps:
-            yield Draft(None, None, "The reply has no reasoning_path.", reply.tokens)
+            yield Draft(None, None, "The reply has no reasoning_path.")
             continue
         sample = Sample.answering(
             query,
@@ -85,7 +84,7 @@ def augment(
             context_explanation=_prose(written.get("context_explanation")),
             source=storable(f"llm:{spec}", LONGEST_NAME),
         )
-        yield Draft(sample, check_sample(sample), None, reply.tokens)
+        yield Draft(sample, check_sample(sample), None)
 
 
 def _new_queries(queries: Iterator[Query], known: set[Query]) -> Iterator[Query]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from mineyard.episodes.request_log import RequestLog
 from mineyard.errors import InputError
 from mineyard.plans.execution import execute
 from mineyard.plans.metrics import Evaluation, Result
@@ -11,6 +12,7 @@ from mineyard.plans.planners.base import Batching, Planner, Proposal, Ranking, S
 from mineyard.plans.samples import Sample
 from mineyard.plans.splits import fold_parts
 from mineyard.plans.vocabulary import Plan, canonical_plan
+from mineyard.usage import Usage
 
 BATCH = 64
 OnResult = Callable[[Result], None] | None
@@ -19,18 +21,25 @@ OnResult = Callable[[Result], None] | None
 def evaluate(planner: Planner, samples: Sequence[Sample], on_result: OnResult = None) -> Evaluation:
     if not samples:
         raise InputError("There are no samples to score.")
-    results = []
+    results, requests = [], RequestLog()
     for start in range(0, len(samples), BATCH):
         batch = samples[start : start + BATCH]
         if isinstance(planner, Batching):
             planner.prepare([sample.query for sample in batch])
         for sample in batch:
-            results.append(score_sample(planner, sample))
+            with requests.active():
+                results.append(score_sample(planner, sample))
             if on_result:
                 on_result(results[-1])
     learnt = set(planner.seen) if isinstance(planner, Trainable) else set()
     seen = sum(sample.query.fingerprint in learnt for sample in samples) if learnt else 0
-    return Evaluation(planner=planner.name, settings=planner.settings, results=results, seen=seen)
+    return Evaluation(
+        planner=planner.name,
+        settings=planner.settings,
+        results=results,
+        seen=seen,
+        usage=requests.usage or Usage(),
+    )
 
 
 def cross_validate(
@@ -51,6 +60,7 @@ def cross_validate(
         settings={**planner.settings, "folds": folds, "fold_seed": seed},
         results=[result for _, result in sorted(scored, key=lambda pair: place[id(pair[0])])],
         seen=sum(run.seen for run in runs),
+        usage=Usage.total(run.usage for run in runs),
     )
 
 

@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, JsonValue
 
-from mineyard.episodes.trace import Tokens
 from mineyard.errors import InputError
 from mineyard.plans.routes import with_village
 from mineyard.plans.samples import SampleId
@@ -17,6 +16,7 @@ from mineyard.plans.vocabulary import NO_STRUCTURE, Plan
 from mineyard.records import Record
 from mineyard.scoring.statistics import Difference, Interval, Z, paired_difference
 from mineyard.skills.table import SKILLS
+from mineyard.usage import Tokens, Usage
 
 METRICS = ("score", "works", "f1", "coverage", "efficiency", "top1", "top3", "shortcut")
 Grouping = Literal["task", "biome", "structure"]
@@ -138,6 +138,8 @@ class Evaluation(Record):
     results: list[Result]
     seen: int = 0
     """How many of the samples ask a question that the planner had learnt from."""
+    usage: Usage = Usage()
+    """Of every request to a language model."""
 
     @property
     def summary(self) -> Metrics:

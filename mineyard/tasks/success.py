@@ -89,6 +89,36 @@ class Rule(Record):
         for rule in self.any_of:
             yield from rule.branches()
 
+    def describe(self) -> str:
+        """The rule in words, as a model is told it."""
+        counted = {
+            "your inventory has": self.inventory,
+            "you wear": self.worn,
+            "you carry or wear": self.owned,
+            "you have put into chests": self.stored,
+            "you have killed": self.killed_entity,
+        }
+        parts = [
+            f"{verb} {', '.join(f'{count} {name}' for name, count in counts.items())}"
+            for verb, counts in counted.items()
+            if counts
+        ]
+        if self.killed_player:
+            parts.append(f"you have killed the player {self.killed_player}")
+        if self.survived:
+            parts.append("you have lived to see the next dawn")
+        if self.sheltered:
+            parts.append("you are walled in and roofed")
+        if isinstance(self.reached, Area):
+            axes = self.reached.model_dump(exclude={"within"}, exclude_none=True)
+            point = ", ".join(f"{axis}={value:.10g}" for axis, value in axes.items())
+            parts.append(f"you are within {self.reached.within:g} blocks of {point}")
+        elif self.reached:
+            parts.append(f"you are {'in' if self.reached == 'cave' else 'at'} a {self.reached}")
+        if self.any_of:
+            parts.append(f"({' or '.join(f'[{rule.describe()}]' for rule in self.any_of)})")
+        return " and ".join(parts)
+
     def holds(self, state: State) -> bool:
         if state.deaths or state.health <= 0 or self.is_empty:
             return False

@@ -44,6 +44,13 @@ class Task(Record):
         content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 
+    def for_agent(self) -> "Task":
+        """What any agent may know: the goal, the success rule and the limits. Even a title can be a hint."""
+        told = {
+            name: getattr(self, name) for name in ("id", "goal", "success", "max_steps", "max_skill_steps")
+        }
+        return Task(**told)
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, data: object) -> object:

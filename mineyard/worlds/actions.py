@@ -14,6 +14,9 @@ Fault = Literal["agent", "world"]
 FAULT_BY_CODE: dict[str, Fault | None] = {
     "ok": None,
     "no_action": "agent",
+    "reply_cut": "agent",
+    "reply_refused": "agent",
+    "reply_filtered": "agent",
     "unknown_tool": "agent",
     "bad_arguments": "agent",
     "missing_item": "agent",
@@ -30,6 +33,8 @@ FAULT_BY_CODE: dict[str, Fault | None] = {
     "interrupted": "world",
     "timeout": "world",
 }
+UNUSABLE_REPLY_CODES = ("no_action", "reply_cut", "reply_refused", "reply_filtered")
+"""The step was spent, and nothing reached the game."""
 
 
 class Action(Record):

@@ -3,7 +3,7 @@ import pytest
 from mineyard.agents import Briefing
 from mineyard.tasks import load_task
 from mineyard.worlds.actions import ActionSpec
-from tests.support.openai_server import OpenAIServer
+from tests.agents.providers import SERVERS, SignedIn
 
 
 def spec(name, **properties):
@@ -25,10 +25,16 @@ def briefing():
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
+def server(request, monkeypatch, tmp_path):
+    """One of `SERVERS` by its name as a parameter, or else OpenAI's Chat Completions."""
+    name = getattr(request, "param", "openai")
     monkeypatch.chdir(tmp_path)
-    with OpenAIServer() as server:
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
+    monkeypatch.setattr("azure.identity.DefaultAzureCredential", SignedIn)
+    monkeypatch.setattr("mineyard.agents.llm.retries.FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("mineyard.agents.llm.retries.RATE_WINDOW_SECONDS", 0)
+    with SERVERS[name]() as server:
+        for variable, value in server.environment.items():
+            monkeypatch.setenv(variable, value)
+        server.spec = f"{name.partition('-')[0]}/test-model"
         yield server
     assert server.violations == []

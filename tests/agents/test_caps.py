@@ -4,11 +4,12 @@ import pytest
 from pydantic import ValidationError
 
 from mineyard import load_task, play_episode, score_trace
-from mineyard.agents import Endpoint, ModelSettings, Usage, make_agent, probe, usage_of
+from mineyard.agents import Endpoint, ModelSettings, make_agent, probe
 from mineyard.episodes.files import parse_trace, trace_json
 from mineyard.episodes.replay import replay
-from mineyard.episodes.trace import Tokens
+from mineyard.episodes.trace import usage_of
 from mineyard.errors import InputError, PlatformError
+from mineyard.usage import Tokens, Usage
 from mineyard.validation import validate
 from tests.support.openai_server import KEY, Raw, says, tool_call
 from tests.support.traces import Story
@@ -41,32 +42,36 @@ def test_a_spent_cap_is_a_failure_that_replays(world, server, cap, reason, steps
     assert (trace.ended_reason, trace.error, len(trace.steps)) == (reason, None, steps)
     assert len(server.requests) == steps
     assert not score_trace(trace).success
-    assert usage_of(trace) == Usage(100 * steps, 7 * steps, pytest.approx(A_REPLY * steps))
+    assert usage_of(trace) == trace.usage
+    assert (trace.usage.tokens, trace.usage.cost) == (107 * steps, pytest.approx(A_REPLY * steps))
     assert replay(trace, world=world).verified
 
 
 def test_a_cap_that_cannot_be_counted_is_refused_by_the_probe(server):
-    server.model = lambda request: Raw(200, json.dumps({"choices": [{"message": says(content="Hi.")}]}))
+    server.model = lambda request: Raw(200, json.dumps({"choices": [{"message": says(tool_call("stop"))}]}))
     probe(make_agent("openai/m"))
     with pytest.raises(PlatformError, match="reports no token counts"):
         probe(make_agent("openai/m", settings=ModelSettings(token_cap=1000)))
 
 
-def test_what_is_not_known_is_null_and_never_0():
+def test_what_is_not_known_is_null_and_a_total_that_lacks_it_says_at_least():
     tokens = Tokens(input=1_000_000, output=500_000, cache_read=600_000, cache_write=100_000)
-    assert Usage.of([tokens, tokens], ModelSettings()) == Usage(2_000_000, 1_000_000, None)
-    assert Usage.of([tokens], ModelSettings(**PRICES)).cost == 2 + 5
+    unpriced = Usage.of(tokens, ModelSettings())
+    assert ((unpriced + unpriced).tokens, unpriced.cost, unpriced.tokens_at_least) == (3_000_000, None, False)
+    assert Usage.of(tokens, ModelSettings(**PRICES)).cost == 2 + 5
     cached = ModelSettings(**PRICES, cache_read_price=0, cache_write_price=3)
-    assert Usage.of([tokens], cached).cost == pytest.approx(0.6 + 0 + 0.3 + 5)
-    assert Usage.of([tokens], ModelSettings(input_price=0, output_price=0)).cost == 0
-    assert Usage.of([tokens, None], cached) == Usage(None, None, None)
-    assert usage_of(Story().do("jump").trace("stopped")) == Usage(None, None, None)
+    assert Usage.of(tokens, cached).cost == pytest.approx(0.6 + 0 + 0.3 + 5)
+    assert Usage.of(tokens, ModelSettings(input_price=0, output_price=0)).cost == 0
+    partial = Usage.of(tokens, cached) + Usage.of(None, cached)
+    assert (partial.tokens, partial.tokens_at_least, partial.cost_at_least) == (1_500_000, True, True)
+    assert (Usage.of(tokens, cached) + unpriced).cost_at_least
+    assert usage_of(Story().do("jump").trace("stopped")) == Usage()
 
 
 @pytest.mark.parametrize(
     ("stated", "cause"),
     [
-        ({"cost_cap": 1}, "input_price: A cost needs both"),
+        ({"cache_read_price": 1}, "input_price: A cost needs both"),
         ({"input_price": 1}, "output_price: A cost needs both"),
         ({"temperture": 1}, "Did you mean temperature?"),
         ({"top_p": float("nan")}, "top_p"),

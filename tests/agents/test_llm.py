@@ -56,12 +56,11 @@ def test_the_model_sees_the_goal_the_tools_and_the_observation_and_no_hint(agent
     [
         (says(content="I will mine."), "I will mine."),
         (says(content=[{"type": "text", "text": "In parts."}]), "In parts."),
-        (says(refusal="I cannot."), "I cannot."),
         (says(tool_calls=[]), ""),
         (says(content="a\0\ud800", score=float("nan")), "a\ufffd\ufffd"),
         (says(content="x" * 1_000_000), "x" * 1999 + "…"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_reply_without_a_call_spends_the_step_and_the_model_is_told(agent, server, reply, thought):
     decision, (_, prompt) = answer(agent, server, reply)

@@ -2,81 +2,29 @@
 
 import json
 import logging
-import subprocess
-import sys
 import threading
-import time
 import traceback
 
 import jsonschema
 import pytest
-from azure.core.credentials import AccessToken
 from azure.core.exceptions import ClientAuthenticationError
 
 from mineyard.agents import Endpoint, ModelSettings, make_agent, probe
-from mineyard.episodes.episode import brief
+from mineyard.episodes.request_log import RequestLog
 from mineyard.errors import InputError, PlatformError
-from mineyard.tasks import load_task
-from mineyard.worlds.actions import Action, Outcome
+from mineyard.worlds.actions import Action
+from tests.agents.providers import DONE, SERVERS, SignedIn, only, play, playing
 from tests.support.openai_server import KEY, OpenAIServer, Raw, says, tool_call
 from tests.support.provider_servers import (
     AnthropicServer,
     AzureServer,
-    CopilotServer,
-    EntraServer,
-    OllamaServer,
 )
 from tests.support.traces import observe
 
-DONE = Outcome.of("ok", "It went well.")
-SERVERS = {
-    "openai": OpenAIServer,
-    "azure": AzureServer,
-    "azure-entra": EntraServer,
-    "copilot": CopilotServer,
-    "anthropic": AnthropicServer,
-    "ollama": OllamaServer,
-}
+every_provider = only(*SERVERS)
 
 
-def only(*names):
-    return pytest.mark.parametrize("server", names, indirect=True)
-
-
-class SignedIn:
-    """In place of azure-identity's chain of credentials, which would look for a cloud around the tests."""
-
-    def get_token(self, scope, **_):
-        assert scope == "https://cognitiveservices.azure.com/.default"
-        return AccessToken(KEY, int(time.time()) + 3600)
-
-
-@pytest.fixture(params=SERVERS)
-def server(request, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("mineyard.agents.llm.azure.DefaultAzureCredential", SignedIn)
-    monkeypatch.setattr("mineyard.agents.llm.ollama.FIRST_PAUSE_SECONDS", 0.001)
-    with SERVERS[request.param]() as server:
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
-        server.spec = f"{request.param.removesuffix('-entra')}/test-model"
-        yield server
-    assert server.violations == []
-
-
-def playing(server, actions="tools", **settings):
-    agent = make_agent(server.spec, allow_local=False, settings=ModelSettings(**settings))
-    agent.start(brief(load_task("stone_pickaxe"), 1, actions))
-    return agent
-
-
-def play(agent, steps):
-    decisions = [agent.decide(observe(), None)]
-    while len(decisions) < steps:
-        decisions.append(agent.decide(observe(), decisions[-1].refusal or DONE))
-    return decisions
-
-
+@every_provider
 def test_calls_become_actions_mistakes_cost_a_step_and_every_result_goes_back(server):
     server.replies += [
         says(tool_call("craft", {"item": "stick"}), tool_call("jump"), content="Sticks."),
@@ -96,6 +44,7 @@ def test_calls_become_actions_mistakes_cost_a_step_and_every_result_goes_back(se
     assert all(text in last for text in told)
 
 
+@every_provider
 @pytest.mark.parametrize("actions", ["tools", "skills"])
 def test_the_json_schema_mode_needs_no_tool_calling(server, actions):
     tool, args = ("craft", {"item": "stick", "count": None}) if actions == "tools" else ("harvest_wood", {})
@@ -114,6 +63,7 @@ def test_the_json_schema_mode_needs_no_tool_calling(server, actions):
     assert not schema.is_valid(reply | {"call": {"tool": "fly", "args": stated}})
 
 
+@every_provider
 def test_only_the_sampling_that_was_set_is_sent_and_the_trace_says_what_was(server):
     play(playing(server), 1)
     assert not any(word in json.dumps(server.requests[0]) for word in ("temperature", "top_p", "effort"))
@@ -122,12 +72,13 @@ def test_only_the_sampling_that_was_set_is_sent_and_the_trace_says_what_was(serv
     play(agent, 1)
     request = server.requests[1]
     sent = request | request.get("options", {}) | request.get("output_config", {})
-    assert set(agent.settings["sampling"].values()) >= set(chosen.values())
+    assert all(json.dumps(value) in json.dumps(agent.settings["sampling"]) for value in chosen.values())
     assert all(sent[name] == value for name, value in agent.settings["sampling"].items())
     assert "Be {brief}.\\nYour goal" in json.dumps(request)
     assert (agent.settings["prompt"], agent.settings["endpoint"]) == ("Be {brief}.", server.origin)
 
 
+@every_provider
 @pytest.mark.parametrize("kept", [0, 4])
 def test_the_history_is_bounded_and_the_last_result_is_always_told(server, kept):
     server.model = lambda request: says(tool_call("jump"))
@@ -136,6 +87,7 @@ def test_the_history_is_bounded_and_the_last_result_is_always_told(server, kept)
     assert (min(results), max(results)) == (1, max(1, kept))
 
 
+@every_provider
 def test_a_conversation_that_the_server_finds_too_long_is_shortened(server):
     too_long = server.refuse(400, "The prompt is too long: 9000 tokens.")
     server.replies += [says(tool_call("jump")), says(tool_call("jump")), too_long]
@@ -143,6 +95,7 @@ def test_a_conversation_that_the_server_finds_too_long_is_shortened(server):
     assert [json.dumps(request).count("It went well.") for request in server.requests] == [0, 1, 2, 1]
 
 
+@every_provider
 def test_what_may_pass_is_retried_and_an_outage_is_the_platform_s(server):
     server.replies += [server.refuse(429, "Slow down."), server.refuse(503, "Busy.")]
     agent = playing(server, retries=2)
@@ -156,6 +109,7 @@ def test_what_may_pass_is_retried_and_an_outage_is_the_platform_s(server):
     assert len(server.requests) == 3 + 3 + 1
 
 
+@every_provider
 def test_a_server_that_hangs_or_is_gone_is_named(server):
     released = threading.Event()
     server.model = lambda request: released.wait() and says(content="Too late.")
@@ -168,6 +122,7 @@ def test_a_server_that_hangs_or_is_gone_is_named(server):
         probe(agent)
 
 
+@every_provider
 @pytest.mark.parametrize("mode", ["tools", "json_schema"])
 def test_a_probe_is_one_short_request(server, mode):
     probe(make_agent(server.spec, settings=ModelSettings(mode=mode)))
@@ -175,6 +130,7 @@ def test_a_probe_is_one_short_request(server, mode):
     assert len(json.dumps(request)) < 1500
 
 
+@every_provider
 def test_a_key_that_a_server_echoes_reaches_no_decision_message_or_log(server, caplog):
     caplog.set_level(logging.DEBUG)
     agent = playing(server, retries=0)
@@ -198,9 +154,10 @@ def test_a_key_that_a_server_echoes_reaches_no_decision_message_or_log(server, c
     assert escaped not in "".join(shown)
 
 
+@every_provider
 def test_a_redirect_is_not_followed(server):
     with type(server)() as elsewhere:
-        server.replies.append(Raw(307, "", location=f"{elsewhere.origin}/"))
+        server.replies.append(Raw(307, "", {"Location": f"{elsewhere.origin}/"}))
         with pytest.raises(PlatformError, match="answered 307"):
             play(playing(server), 1)
     assert elsewhere.credentials == []
@@ -272,19 +229,13 @@ def test_a_call_that_the_server_cannot_parse_is_the_model_s_fault(server):
     assert "could not be parsed" in server.requests[-1]["messages"][-1]["content"]
 
 
-def test_no_sdk_is_loaded_until_its_model_is_asked_for():
-    code = (
-        "import sys; from mineyard.agents import *; probe(make_agent('random', settings=ModelSettings()));"
-        "print(sys.modules.keys() & {'openai', 'anthropic', 'ollama', 'azure'})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
-
-
-def test_a_decision_has_the_exact_request_and_reply_but_no_key(server):
+@every_provider
+def test_the_log_has_the_exact_request_and_reply_but_no_key(server):
     agent = playing(server)
     server.replies = [says(tool_call("jump")), says(tool_call("chat", {"message": f"It is {KEY}."}))]
-    first, second = agent.decide(observe(), None), agent.decide(observe(), DONE)
-    assert [json.loads(each.transcript.request) for each in (first, second)] == server.requests
-    assert "jump" in first.transcript.reply
-    assert "It is [key]." in second.transcript.reply
-    assert KEY not in second.transcript.reply + second.transcript.request
+    with (log := RequestLog()).active():
+        first, second = (agent.decide(observe(), outcome) and log.transcript for outcome in (None, DONE))
+    assert [json.loads(each.request) for each in (first, second)] == server.requests
+    assert "jump" in first.reply
+    assert "It is [key]." in second.reply
+    assert KEY not in second.reply + second.request

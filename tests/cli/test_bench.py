@@ -51,7 +51,11 @@ def test_a_provider_s_failure_is_printed_without_a_score_and_exits_1(mineyard, m
     with OpenAIServer() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        server.replies += [says(tool_call("jump")), failure(404, "The model is gone.")]
+        server.replies += [
+            says(tool_call("stop")),
+            says(tool_call("jump")),
+            failure(404, "The model is gone."),
+        ]
         done = mineyard(WOOD, "openai/m", "--seed", "1-2", "--json")
     broken, quitter = done.records
     assert done.code == 1
@@ -84,7 +88,7 @@ def test_an_interrupted_episode_is_kept_and_an_agent_s_prints_stay_out_of_the_js
         ("bench --task gather_wod --agent expert", "Did you mean gather_wood?"),
         ("bench --task none.json --agent expert", "none.json: It cannot be read"),
         (f"{WOOD} exprt", "Did you mean expert?"),
-        (f"{WOOD} openai/gpt-4.1-mini", "needs OPENAI_API_KEY"),
+        (f"{WOOD} openai/gpt-5.6-sol", "needs OPENAI_API_KEY"),
         (f"{WOOD} script:file", "file: It is empty."),
         (f"{WOOD} expert --seed 5-1", "--seed 5-1 holds no seed"),
         (f"{WOOD} expert --seed -1", "--seed takes a number"),

@@ -69,9 +69,9 @@ def test_minebench_s_duel_plays_unchanged_and_replays(mineyard, shared_data):
 def test_a_free_form_goal_is_traced_and_neither_won_nor_lost(mineyard, server):
     done = mineyard("bench --agent openai/m --json --goal", "Build a [red] hut.")
     assert columns(done, "task", "success", "score", "input_tokens", "cost") == [
-        ("free_form", None, None, 100, None)
+        ("free_form", None, None, 200, None)
     ]
-    assert "Your goal: Build a [red] hut." in server.requests[0]["messages"][0]["content"]
+    assert "Your goal: Build a [red] hut." in server.requests[-1]["messages"][0]["content"]
     assert columns(mineyard("score --json", done.records[0]["trace"]), "success", "score") == [(None, None)]
     shown = mineyard("bench --agent openai/m --seed 1-2 --goal Dance.").out
     assert ("free-form" in shown, "score" in shown, "Won" in shown) == (True, False, False)
@@ -96,23 +96,24 @@ def test_settings_come_from_each_side_s_file_with_the_options_on_top(mineyard, s
         "bench --task gather_wood --agent-a openai/x --agent-b openai/y --json",
         *("--settings-a", "a.json", "--temperature", 0),
     )
-    assert [(request["temperature"], request.get("top_p")) for request in server.requests] == [
+    assert [(request["temperature"], request.get("top_p")) for request in server.requests[1::2]] == [
         (0, 0.5),
         (0, None),
     ]
-    assert columns(done, "cost", "result") == [(0.0008, "draw"), (None, "draw")]
+    assert columns(done, "cost", "result") == [(0.0016, "draw"), (None, "draw")]
 
 
 @pytest.mark.parametrize(
     ("caps", "reason"),
     [
-        ("--token-cap 1 --run-token-cap 200", "token_cap"),
-        ("--input-price 10000 --output-price 0 --cost-cap 1 --run-cost-cap 2", "cost_cap"),
+        ("--token-cap 1 --run-token-cap 300", "token_cap"),
+        ("--input-price 10000 --output-price 0 --cost-cap 1 --run-cost-cap 3", "cost_cap"),
         ("--stall-cap 1 --run-stall-cap 2", "stalled"),
     ],
 )
 def test_an_episode_s_cap_fails_it_and_a_run_s_cap_starts_no_more(mineyard, server, caps, reason):
     server.model = lambda request: says(content="Hm.")
+    server.replies.append(says(tool_call("stop")))
     done = mineyard(f"{MODEL} --seed 1-9 --json {caps}")
     assert (done.code, columns(done, "ended_reason", "success")) == (0, [(reason, False)] * 2)
     assert "is reached: no seed from 3 on was played." in done.err
@@ -134,7 +135,7 @@ def test_an_episode_s_cap_fails_it_and_a_run_s_cap_starts_no_more(mineyard, serv
         (f"{MODEL} --goal=", "The goal"),
         (f"{MODEL} --temperature nan", "temperature"),
         (f"{MODEL} --settings quit.json", "quit.json: Expected a JSON object"),
-        (f"{MODEL} --run-cost-cap 1", "needs each model's --input-price"),
+        (f"{MODEL} --run-cost-cap 1", "needs a model with a list price"),
         (f"{MODEL} --run-cost-cap nan", "above 0"),
         (f"{MODEL} --run-stall-cap 1", "--stall-cap"),
         (f"{TWO} --task gather_wood --token-cap 5", "--token-cap is for language models"),

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from mineyard.agents import ModelSettings, make_agent, usage_of
+from mineyard.agents import ModelSettings, make_agent
 from mineyard.agents.hybrid import MOST_PLANS, HybridAgent, PlannerAgent, goal_name
 from mineyard.episodes.loop import play_episode
 from mineyard.episodes.recording import Recording, read_line
+from mineyard.episodes.trace import usage_of
 from mineyard.episodes.transcripts import unpack
 from mineyard.learning.agent import CheckpointAgent, find_checkpoint
 from mineyard.plans.planners import make_planner

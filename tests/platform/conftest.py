@@ -7,7 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from apps.runs import benchmarks, catalog, selectors
+from apps.runs.charges import charge
 from apps.runs.traces import store_progress, store_result
+from mineyard.episodes.trace import usage_of
 from mineyard_site.accounts.models import ApiToken
 from tests.platform import databases
 from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform, sign_in
@@ -121,6 +123,7 @@ def record(queue, work):
         def handler(lease, lost):
             episode = lease.job.episodes.get()
             store_progress(lease, episode, trace)
+            charge(run.pk, usage_of(trace), episode.pk)
             return lambda: store_result(episode, trace)
 
         work(handler)

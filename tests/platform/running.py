@@ -14,9 +14,8 @@ from pathlib import Path
 
 import psutil
 
-from mineyard.agents.llm.prompts import PROBE
 from tests.platform import databases
-from tests.support.openai_server import OpenAIServer, says, tool_call
+from tests.support.openai_server import OpenAIServer, is_probe, says, tool_call
 
 MINEYARD = Path(sys.executable).with_name("mineyard")
 PATIENCE_SECONDS = 120
@@ -44,10 +43,6 @@ def paused(process):
         yield
     finally:
         process.resume()
-
-
-def is_probe(request):
-    return request["messages"][-1]["content"] == PROBE
 
 
 class HeldModel(OpenAIServer):

@@ -77,7 +77,7 @@ def test_the_main_job(live, page):
     expect(expert.locator("tr", has_text="stone_pickaxe")).to_contain_text("100%")
 
 
-def test_model_output_stays_text_and_a_retry_starts_the_list_over(live, model, page):
+def test_model_output_stays_text_and_a_retry_goes_on_with_the_list(live, model, page):
     page.goto(f"/episodes/{live.queue('gather_wood', 'openai/held')['id']}/")
     model.call("jump")
     model.call("jump")
@@ -89,7 +89,7 @@ def test_model_output_stays_text_and_a_retry_starts_the_list_over(live, model, p
         expect(page.locator("[data-part=thought]")).to_have_text(MARKUP)
         expect(page.locator("[data-part=action]")).to_contain_text("<b>bold</b>")
         expect(page.locator("#notices")).to_contain_text("<b>bold</b>")
-        assert (listed_steps(page), page.locator("main img").count()) == ([1], 0)
+        assert (listed_steps(page), page.locator("main img").count()) == ([1, 2, 3], 0)
     model.call("stop")
     expect(page.locator("#verdict")).to_have_text("failure")
 

@@ -9,8 +9,8 @@ from apps.runs.agent_pages import AgentForm
 from apps.runs.models import Agent, Endpoint, Episode, Job, Run
 from mineyard.agents.settings import DEFAULT_PROMPT
 from tests.platform import databases
-from tests.platform.running import DIRECT, is_probe, session_cookie, wait_for
-from tests.support.openai_server import KEY, OpenAIServer, failure, says, tool_call
+from tests.platform.running import DIRECT, session_cookie, wait_for
+from tests.support.openai_server import KEY, OpenAIServer, failure, is_probe, says, tool_call
 from workers.pool import pool
 
 PRICES = {"input_price": 1000, "output_price": 10_000}
@@ -52,7 +52,7 @@ def test_a_change_makes_a_version_and_spares_what_is_queued(api, queue, drain, p
         ({"name": "expert"}, "not a language model"),
         ({"name": "hers"}, "Only its author or an admin"),
         ({"settings": {"temperature": 3}}, "temperature"),
-        ({"settings": {"cost_cap": 1}}, "needs both the input price"),
+        ({"settings": {"cost_cap": 1}}, "has no list price"),
     ],
 )
 def test_what_a_member_may_not_save(api, member_api, changes, message):
@@ -95,22 +95,22 @@ def test_the_page_saves_only_what_differs_and_copies_anothers_agent(client, user
     ]
 
 
-@pytest.mark.parametrize("cap", [{"token_cap": 4 * TOKENS_A_STEP}, {"cost_cap": 3.5 * COST_A_STEP}])
+@pytest.mark.parametrize("cap", [{"token_cap": 6 * TOKENS_A_STEP}, {"cost_cap": 5.5 * COST_A_STEP}])
 def test_a_cap_on_the_run_cancels_what_it_prevents(api, queue, drain, provider, cap):
     provider.model = jumps_twice
     save(api, settings=PRICES)
     run = queue(agents=["terse"], seeds=[1, 2, 3], **cap)
     drain()
     run = api.get(f"/api/v1/runs/{run.pk}/").json()
-    assert (run["status"], run["tokens"], run["cost"]) == ("cancelled", 428, pytest.approx(4 * COST_A_STEP))
+    assert (run["status"], run["tokens"], run["cost"]) == ("cancelled", 642, pytest.approx(6 * COST_A_STEP))
     assert "cap" in run["cancel_reason"]
     episodes = api.get("/api/v1/episodes/").json()["results"]
     assert [(each["verdict"], each["success"], each["input_tokens"]) for each in episodes] == [
-        ("failure", False, 300),
-        ("cancelled", None, 100),
+        ("failure", False, 400),
+        ("cancelled", None, 200),
         ("cancelled", None, None),
     ]
-    assert episodes[0]["cost"] == pytest.approx(3 * COST_A_STEP)
+    assert episodes[0]["cost"] == pytest.approx(4 * COST_A_STEP)
 
 
 def test_an_episode_that_ends_on_the_runs_cap_counts_and_one_at_its_own_cap_fails(
@@ -118,7 +118,7 @@ def test_an_episode_that_ends_on_the_runs_cap_counts_and_one_at_its_own_cap_fail
 ):
     provider.model = jumps_twice
     save(api, settings={"token_cap": 1})
-    queue(agents=["openai/m"], seeds=[1, 2], token_cap=3 * TOKENS_A_STEP)
+    queue(agents=["openai/m"], seeds=[1, 2], token_cap=4 * TOKENS_A_STEP)
     drain()
     queue(agents=["terse"])
     drain()
@@ -174,8 +174,10 @@ def test_an_outage_is_retried_and_leaves_the_leaderboard_as_it_was(
     episode = api.get(f"/api/v1/episodes/?run={run.pk}").json()["results"][0]
     assert (episode["ended_reason"], episode["score"], len(episode["setbacks"])) == ("error", None, 2)
     assert "Overloaded." in episode["error"]
-    assert api.get("/api/v1/leaderboard/").json() == before
-    assert Run.objects.get(pk=run.pk).tokens == in_play * 3 * TOKENS_A_STEP
+    assert api.get("/api/v1/leaderboard/").json()["results"] == [
+        before["results"][0] | {"broken_off": in_play}
+    ]
+    assert Run.objects.get(pk=run.pk).tokens == in_play * 2 * TOKENS_A_STEP
 
 
 def test_a_key_goes_to_its_endpoint_and_nowhere_else(live, model):

@@ -8,8 +8,8 @@ from django.db import connection
 from apps.runs import contests, goals, lifecycle, selectors
 from apps.runs.models import Episode, Job, Run
 from apps.runs.traces import export_trace
-from tests.platform.running import is_probe, wait_for
-from tests.support.openai_server import last_observation, says, tool_call
+from tests.platform.running import wait_for
+from tests.support.openai_server import is_probe, last_observation, says, tool_call
 from tests.worlds.test_external import address  # noqa: F401
 from workers.runner import run_next_job
 

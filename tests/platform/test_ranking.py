@@ -94,14 +94,16 @@ def test_unverified_rows_are_hidden_and_never_mixed_in(api, pages, suite):
     assert "unverifiable" in pages.get("/leaderboard/?suite=small&unverified=1").text
 
 
-def test_cost_is_unknown_if_any_episodes_is_and_a_dimension_is_not(api, suite):
+def test_a_cost_that_lacks_an_episode_s_is_at_least_and_a_dimension_leaves_it_out(api, suite):
     played("openai/m", "11", "11", cost=0.5, input_tokens=90, output_tokens=10, planning=0.25)
     scored("openai/m", "gather_wood", 1, True, cost=1.5, input_tokens=490, output_tokens=10)
     [row] = board(api)
     assert (row["cost"], row["tokens"], row["capabilities"]["planning"]) == (0.625, 150, 0.25)
+    assert not row["cost_at_least"]
     scored("openai/m", "gather_wood", 1, True)
     [row] = board(api)
-    assert (row["cost"], row["tokens"], row["tasks"][1]["cost"]) == (None, None, 0.5)
+    assert (row["cost"], row["tokens"]) == (pytest.approx((2 / 3 + 3 * 0.5) / 4), 125)
+    assert [each["cost_at_least"] for each in (row, *row["tasks"])] == [True, True, False]
 
 
 def test_bundled_suites_get_a_new_version_and_the_old_one_stays(api, pages, user, monkeypatch):

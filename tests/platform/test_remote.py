@@ -208,14 +208,17 @@ def test_another_user_can_neither_answer_nor_cancel(live):
     assert outcomes(live, theirs) == [("cancelled", None, 0)] * 2
 
 
-def test_a_crash_of_the_world_starts_the_episode_over(live):
-    with in_second_turn(live, seeds=[1]) as line:
+def test_after_a_crash_of_the_world_the_agent_goes_on_and_is_asked_nothing_twice(live):
+    with in_second_turn(live) as line:
         live.child("bot").kill()
         line.say({"type": "action", "turn": line.turn, "tool": "jump"})
-        line.hear("start")
-        line.answer("stop")
+        turn = json.loads(line.socket.recv(PATIENCE_SECONDS))
+        assert (turn["type"], turn["step"]) == ("turn", 3)
+        line.say({"type": "action", "turn": turn["turn"], "tool": "stop"})
         episode = line.hear("result")["episode"]
-    assert (episode["attempt"], episode["steps"], len(episode["setbacks"])) == (2, 1, 1)
+        line.answer("stop")
+        line.hear("done")
+    assert (episode["seed"], episode["restarts"], episode["steps"], len(episode["setbacks"])) == (1, 0, 3, 1)
 
 
 @pytest.mark.parametrize("ending", ["terminate", "kill"])

@@ -64,7 +64,8 @@ def test_a_model_s_episode_keeps_its_world_and_its_exact_prompts(pages, queue, d
     assert [line["kind"] for line in rest] == ["clip", "transcript", "clip", "transcript", "clip"]
 
 
-def test_a_new_attempt_drops_the_recording_of_the_last(queue, drain, provider):
+def test_a_restart_drops_the_earlier_recording(queue, drain, provider, monkeypatch):
+    monkeypatch.setattr("workers.episode_writer.RESTORABLE_WORLDS", ())
     provider.replies = [says(tool_call("stop")), says(tool_call("jump")), failure(400, "Down.")]
     run = queue(agents=["openai/m"])
     drain()

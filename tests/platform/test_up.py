@@ -12,7 +12,7 @@ import pytest
 
 from mineyard.episodes.files import trace_from
 from tests.platform.running import Platform, alive, paused, wait_for
-from tests.support.openai_server import failure, says, tool_call
+from tests.support.openai_server import failure, is_probe, says, step_of, tool_call
 
 
 def one_line_refusal(done):
@@ -80,7 +80,11 @@ def test_an_episode_outlives_a_killed_process(live, model, role):
     question.put(says(tool_call("jump")))
     model.call("stop")
     episode = live.ended(episode)
-    assert (episode["ended_reason"], episode["attempt"]) == ("stopped", 2 if role == "bot" else 1)
+    assert (episode["ended_reason"], episode["steps"], len(episode["setbacks"])) == (
+        "stopped",
+        3,
+        role == "bot",
+    )
     assert live.ended(behind)["success"]
     assert live.child(role).pid != victim.pid
 
@@ -96,18 +100,26 @@ def test_a_worker_that_ends_a_job_while_redis_is_away_takes_the_next(live, model
     assert live.ended(behind)["success"]
 
 
-def test_the_job_of_a_killed_worker_is_played_again(live, model):
-    episode = live.queue("gather_wood", "openai/held")
-    model.call("jump")
-    model.asked()
-    worker, bot = live.child("worker"), live.child("bot")
-    worker.kill()
-    wait_for(lambda: not alive(worker) and not alive(bot))
-    live.sql("UPDATE runs_job SET heartbeat_at = '2000-01-01'")
-    model.call("stop")
-    episode = live.ended(episode)
-    assert (episode["status"], episode["attempt"], episode["steps"]) == ("finished", 2, 1)
-    assert "silent" in episode["setbacks"][0]["message"]
+def test_a_worker_killed_at_step_20_changes_nothing_and_repeats_one_request(live, model):
+    def played(killed_at):
+        episode, before = live.queue("obtain_diamond", "openai/held"), len(model.requests)
+        for step in range(1, 23):
+            if step == killed_at:
+                model.asked()
+                worker, bot = live.child("worker"), live.child("bot")
+                worker.kill()
+                wait_for(lambda: not alive(worker) and not alive(bot))  # noqa: B023
+                live.sql("UPDATE runs_job SET heartbeat_at = '2000-01-01'")
+            model.call("mine_block", block_type="dirt" if step % 2 else "oak_log")
+        model.call("stop")
+        return live.ended(episode), [request for request in model.requests[before:] if not is_probe(request)]
+
+    (whole, _), (resumed, requests) = played(None), played(20)
+    assert (resumed["digest"], resumed["steps"], resumed["restarts"]) == (whole["digest"], 23, 0)
+    assert [step_of(request) for request in requests] == [*range(1, 21), *range(20, 24)]
+    assert requests[19] == requests[20]
+    assert (resumed["input_tokens"], resumed["tokens_at_least"]) == (whole["input_tokens"], True)
+    assert "silent" in resumed["setbacks"][0]["message"]
 
 
 def test_a_provider_failure_is_retried_and_not_held_against_the_agent(live, model):
@@ -118,7 +130,7 @@ def test_a_provider_failure_is_retried_and_not_held_against_the_agent(live, mode
     episode = live.ended(episode)
     assert (episode["status"], episode["steps"], episode["capabilities"]["tool_use"] in (1, None)) == (
         "finished",
-        1,
+        2,
         True,
     )
     assert "The model is being moved." in episode["setbacks"][0]["message"]
@@ -128,8 +140,9 @@ def test_cancel_frees_the_worker(live, model):
     episode = live.queue("gather_wood", "openai/held")
     question = model.asked()
     assert live.api(f"runs/{episode['run']}/cancel/", {})["status"] == "cancelled"
-    question.put(says(tool_call("jump")))
+    # The model never answers, and the only worker plays the next run.
     assert live.ended(live.queue("gather_wood", "expert"))["success"]
+    question.put(says(tool_call("jump")))
     assert (live.ended(episode)["steps"], live.ended(episode)["score"]) == (0, None)
 
 

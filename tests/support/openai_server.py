@@ -5,8 +5,12 @@ import json
 import re
 import sys
 import threading
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from mineyard import load_task, make_agent, play_episode
+from mineyard.agents.llm.prompts import PROBE
 
 KEY = "sk-test-0123456789abcdef"
 _ids = itertools.count()
@@ -20,7 +24,19 @@ class Raw:
 
     status: int
     body: str
-    location: str | None = None
+    headers: dict = field(default_factory=lambda: {"Retry-After-Ms": "1"})
+    length: int | None = None
+    """What the header claims."""
+    pause: float = 0
+    """Between two bytes."""
+
+
+@dataclass
+class Ended:
+    """A model's message that ends in one of the server's `endings`."""
+
+    reply: dict
+    ending: str
 
 
 def failure(status, message, code=None):
@@ -48,9 +64,30 @@ def says(*calls, content=None, **extra):
     }
 
 
+def _prompt(request):
+    content = (request.get("messages") or request["input"])[-1]["content"]
+    return content if isinstance(content, str) else content[-1]["text"]
+
+
 def last_observation(request):
-    prompt = request["messages"][-1]["content"]
+    prompt = _prompt(request)
     return json.loads(prompt[prompt.index('{"position"') :])
+
+
+def is_probe(request):
+    return _prompt(request) == PROBE
+
+
+def step_of(request):
+    """0 for the probe."""
+    return 0 if is_probe(request) else int(re.search(r"Step (\d+) of", _prompt(request))[1])
+
+
+def expert_model(world, task, seed=1):
+    """A model that makes the expert's calls."""
+    steps = play_episode(world, load_task(task), make_agent("expert"), seed).steps
+    calls = [("stop", {}), *((step.action.tool, step.action.args) for step in steps)]
+    return lambda request: says(tool_call(*calls[step_of(request)]))
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -62,6 +99,7 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self, model=lambda request: says(tool_call("stop"))):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.model = model
+        self.snapshot = None
         self.replies = []
         self.requests = []
         self.violations = []
@@ -104,24 +142,35 @@ class ModelServer(ThreadingHTTPServer):
             return self.refuse(400, repr(error))
         self.requests.append(request)
         reply = self.replies.pop(0) if self.replies else self.model(request)
+        if isinstance(reply, Ended):
+            return Raw(200, json.dumps(self.render(reply.reply, request, reply.ending)))
         return reply if isinstance(reply, Raw) else Raw(200, json.dumps(self.render(reply, request)))
 
 
 class OpenAIServer(ModelServer):
     route = "/v1/chat/completions"
+    endings = {
+        "cut": {"finish_reason": "length"},
+        "filtered": {"finish_reason": "content_filter"},
+        "refused": {"message": says(refusal="No.")},
+        "failed": {"finish_reason": "error", "error": {"code": 502, "message": "It broke."}},
+        "failed without a word": {"finish_reason": "abort"},
+    }
 
     @property
     def environment(self):
         return {"OPENAI_BASE_URL": f"{self.origin}/v1", "OPENAI_API_KEY": KEY}
 
-    def render(self, reply, request):
+    def render(self, reply, request, ending=None):
         reason = "tool_calls" if "tool_calls" in reply else "stop"
         return {
             "id": "c",
             "object": "chat.completion",
             "created": 0,
-            "model": request["model"],
-            "choices": [{"index": 0, "message": reply, "finish_reason": reason}],
+            "model": self.snapshot or request["model"],
+            "choices": [
+                {"index": 0, "message": reply, "finish_reason": reason} | self.endings.get(ending, {})
+            ],
             "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
         }
 
@@ -132,11 +181,7 @@ class OpenAIServer(ModelServer):
         assert "max_tokens" not in request, "Reasoning models take only max_completion_tokens."
         if "response_format" in request:
             form = request["response_format"]
-            assert (form["type"], form["json_schema"]["strict"]) == ("json_schema", True)
-            assert re.fullmatch(r"[\w-]{1,64}", form["json_schema"]["name"])
-            assert self.schema_of(request)["type"] == "object", "The root may be no anyOf."
-            for node in schema_nodes(self.schema_of(request)):
-                assert node.get("required", []) == [*node.get("properties", [])], "No key may be optional."
+            check_schema({"type": form["type"], **form["json_schema"]})
         elif "tools" in request:
             check_functions(request["tools"])
         _check_messages(request["messages"])
@@ -149,12 +194,13 @@ class _Handler(BaseHTTPRequestHandler):
         content = response.body.encode()
         self.send_response(response.status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(content)))
-        self.send_header("Retry-After-Ms", "1")
-        if response.location:
-            self.send_header("Location", response.location)
+        self.send_header("Content-Length", str(response.length or len(content)))
+        for name, value in response.headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
+        for piece in [bytes([byte]) for byte in content] if response.pause else [content]:
+            self.wfile.write(piece)
+            time.sleep(response.pause)
 
     def log_message(self, *_):
         pass
@@ -168,6 +214,14 @@ def schema_nodes(schema):
     yield schema
     for child in [*schema.get("properties", {}).values(), *schema.get("anyOf", [])]:
         yield from schema_nodes(child)
+
+
+def check_schema(form):
+    assert (form["type"], form["strict"]) == ("json_schema", True)
+    assert re.fullmatch(r"[\w-]{1,64}", form["name"])
+    assert form["schema"]["type"] == "object", "The root may be no anyOf."
+    for node in schema_nodes(form["schema"]):
+        assert node.get("required", []) == [*node.get("properties", [])], "No key may be optional."
 
 
 def check_functions(tools):

@@ -5,10 +5,11 @@ import json
 import re
 
 from tests.support.openai_server import KEY, ModelServer, OpenAIServer, Raw, check_functions, schema_nodes
+from tests.support.responses_server import ResponsesServer
 
 
-class AzureServer(OpenAIServer):
-    route = r"/openai/deployments/test-model/chat/completions\?api-version=\d{4}-\d\d-\d\d(-preview)?"
+class AzureServer(ResponsesServer):
+    route = "/openai/v1/responses"
 
     @property
     def environment(self):
@@ -21,7 +22,16 @@ class AzureServer(OpenAIServer):
         return credential == KEY
 
 
-class EntraServer(OpenAIServer):
+class DatedAzureServer(OpenAIServer):
+    route = r"/openai/deployments/test-model/chat/completions\?api-version=2024-10-21"
+    credential, accepts = AzureServer.credential, AzureServer.accepts
+
+    @property
+    def environment(self):
+        return AzureServer.environment.fget(self) | {"AZURE_OPENAI_API_VERSION": "2024-10-21"}
+
+
+class EntraServer(ResponsesServer):
     """A resource that has keys turned off. `KEY` is the token that signing in gives."""
 
     route = AzureServer.route
@@ -46,21 +56,82 @@ class CopilotServer(OpenAIServer):
         assert headers["Copilot-Integration-Id"]
         super().check(request, headers)
 
-    def render(self, reply, request):
+    def render(self, reply, request, ending=None):
         """The text and each call are choices of their own."""
         parts = [
             {"content": reply["content"]},
             *({"tool_calls": [call]} for call in reply.get("tool_calls", [])),
         ]
-        return super().render(reply, request) | {
-            "choices": [{"message": {"role": "assistant"} | p} for p in parts]
-        }
+        choices = [{"message": {"role": "assistant"} | p} | self.endings.get(ending, {}) for p in parts]
+        return super().render(reply, request) | {"choices": choices}
+
+
+class GeminiServer(OpenAIServer):
+    """Signs each call, and passes its own finish reasons on."""
+
+    route = "/v1beta/openai/chat/completions"
+    endings = OpenAIServer.endings | {
+        "filtered for recitation": {"finish_reason": "content_filter: RECITATION", "message": None},
+        "filtered for safety": {"finish_reason": "SAFETY"},
+        "unreadable": {"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"},
+    }
+    _SIGNATURE = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+
+    @property
+    def environment(self):
+        return {"GEMINI_BASE_URL": f"{self.origin}/v1beta/openai/", "GEMINI_API_KEY": KEY}
+
+    def refuse(self, status, message):
+        return Raw(status, json.dumps([{"error": {"code": status, "message": message}}]))
+
+    def render(self, reply, request, ending=None):
+        calls = [call | self._SIGNATURE for call in reply.get("tool_calls", [])]
+        return super().render(reply | ({"tool_calls": calls} if calls else {}), request, ending)
+
+    def check(self, request, headers):
+        super().check(request, headers)
+        for message in request["messages"]:
+            for call in message.get("tool_calls", []):
+                assert call["extra_content"] == self._SIGNATURE["extra_content"], "Its signature is missing."
+
+
+class OpenRouterServer(OpenAIServer):
+    """A gateway to a model that signs its reasoning to the conversation so far."""
+
+    route = "/api/v1/chat/completions"
+    endings = OpenAIServer.endings | {"refused upstream": {"native_finish_reason": "refusal"}}
+
+    @property
+    def environment(self):
+        return {"OPENROUTER_BASE_URL": f"{self.origin}/api/v1", "OPENROUTER_API_KEY": KEY}
+
+    def render(self, reply, request, ending=None):
+        return super().render(
+            reply | {"reasoning_details": self._signed(request["messages"])}, request, ending
+        )
+
+    def check(self, request, headers):
+        super().check(request, headers)
+        for index, message in enumerate(request["messages"]):
+            expected = self._signed(request["messages"][:index])
+            assert message.get("reasoning_details", expected) == expected, "The history was changed."
+
+    def _signed(self, messages):
+        said = json.dumps([(message["role"], message["content"]) for message in messages])
+        return [{"type": "reasoning.text", "signature": hashlib.sha256(said.encode()).hexdigest()}]
 
 
 class AnthropicServer(ModelServer):
     """Its model thinks before each reply, and signs the thought to the conversation so far."""
 
     route = "/v1/messages"
+    endings = {
+        "cut": "max_tokens",
+        "refused": "refusal",
+        "unreadable": "schema_enforcement_failed",
+        "paused": "pause_turn",
+        "out of context": "model_context_window_exceeded",
+    }
 
     @property
     def environment(self):
@@ -75,7 +146,7 @@ class AnthropicServer(ModelServer):
     def schema_of(self, request):
         return request["output_config"]["format"]["schema"]
 
-    def render(self, reply, request):
+    def render(self, reply, request, ending=None):
         content = [
             {"type": "thinking", "thinking": "Hm.", "signature": _sign(request, len(request["messages"]))}
         ]
@@ -88,7 +159,9 @@ class AnthropicServer(ModelServer):
         return {
             "type": "message",
             "role": "assistant",
+            "model": self.snapshot or request["model"],
             "content": content,
+            "stop_reason": self.endings.get(ending, "tool_use" if "tool_calls" in reply else "end_turn"),
             "usage": usage | {"output_tokens": 7},
         }
 
@@ -137,6 +210,11 @@ def _sign(request, length):
 
 class OllamaServer(ModelServer):
     route = "/api/chat"
+    endings = {
+        "cut": {"done_reason": "length"},
+        "unfinished": {"done": False},
+        "unloaded": {"done_reason": "unload"},
+    }
 
     @property
     def environment(self):
@@ -148,11 +226,17 @@ class OllamaServer(ModelServer):
     def schema_of(self, request):
         return request["format"]
 
-    def render(self, reply, request):
+    def render(self, reply, request, ending=None):
         functions = [call["function"] for call in reply.get("tool_calls", [])]
         calls = [{"function": f | {"arguments": json.loads(f["arguments"])}} for f in functions]
         message = reply | {"content": reply["content"] or "", "tool_calls": calls}
-        return {"message": message, "done": True, "prompt_eval_count": 100, "eval_count": 7}
+        return {
+            "message": message,
+            "done": True,
+            "done_reason": "stop",
+            "prompt_eval_count": 100,
+            "eval_count": 7,
+        } | self.endings.get(ending, {})
 
     def check(self, request, headers):
         assert request["stream"] is False, "It streams unless told otherwise."

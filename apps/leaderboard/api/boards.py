@@ -103,6 +103,7 @@ class LeaderboardExport(APIView):
     FIGURES = (
         *("task", "task_version", "counted", "episodes", "success_rate", "success_low", "success_high"),
         *("score", "score_low", "score_high", *CAPABILITIES, "cost", "tokens"),
+        *("cost_at_least", "tokens_at_least", "restarts", "snapshots", "broken_off"),
     )
 
     @extend_schema(parameters=[serializers.BoardQuerySerializer], responses=OpenApiTypes.BINARY)
@@ -118,7 +119,9 @@ class LeaderboardExport(APIView):
         return export.download(suite or "summary", kind, ["suite", *self.ROW, *self.FIGURES], lines)
 
     def _flat(self, figures: dict[str, Any]) -> dict[str, Any]:
-        flat: dict[str, Any] = figures | figures["capabilities"]
+        flat: dict[str, Any] = (
+            figures | figures["capabilities"] | {"snapshots": " ".join(figures["snapshots"])}
+        )
         for name in ("success", "score"):
             flat[f"{name}_low"], flat[f"{name}_high"] = figures.get(f"{name}_interval") or (None, None)
         return flat

@@ -24,8 +24,12 @@ class FiguresSerializer(serializers.Serializer[Any]):
     success_interval = _interval()
     score = serializers.FloatField()
     capabilities = CapabilitiesSerializer()
-    cost = serializers.FloatField(allow_null=True, help_text="Per episode. Null if unknown for any.")
-    tokens = serializers.FloatField(allow_null=True, help_text="Per episode. Null if unknown for any.")
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars per episode.")
+    tokens = serializers.FloatField(allow_null=True, help_text="Per episode.")
+    cost_at_least = serializers.BooleanField(help_text="Some request had no cost, and counts as 0.")
+    tokens_at_least = serializers.BooleanField(help_text="Some request had no token count, and counts as 0.")
+    restarts = serializers.IntegerField(help_text="How often an episode could not go on, and began again.")
+    snapshots = serializers.ListField(child=serializers.CharField(), help_text="The models that answered.")
 
     @classmethod
     @cache
@@ -60,6 +64,9 @@ class AgentRowSerializer(FiguresSerializer, WithdrawnSerializer):
     score_interval = _interval(allow_null=True)
     cells = serializers.IntegerField()
     missing = serializers.IntegerField(allow_null=True, help_text="The suite's cells that it lacks.")
+    broken_off = serializers.IntegerField(
+        help_text="Episodes that an error ended in play, yet to be resumed."
+    )
     uncounted_uploads = serializers.IntegerField(help_text="For this suite: rejected or unfinished.")
     actions = serializers.CharField(source="entrant.actions")
     world = serializers.CharField(source="entrant.world")

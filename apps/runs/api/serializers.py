@@ -48,7 +48,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = [
             *("id", "status", "kind", "owner", "parameters", "episodes", "scored", "successes", "error"),
-            *("cancel_reason", "tokens", "cost", "created_at", "started_at", "ended_at"),
+            *("cancel_reason", "tokens", "cost", "tokens_at_least", "cost_at_least"),
+            *("created_at", "started_at", "ended_at"),
             *("name", "tags", "notes", "waiting", "cancelled_by"),
         ]
 
@@ -91,10 +92,13 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
     verdict = serializers.CharField()
     ended_reason = serializers.CharField(allow_null=True)
     error = serializers.CharField(source="job.error")
+    error_source = serializers.CharField(source="job.error_source", help_text="`provider` or `platform`.")
+    snapshots = serializers.ListField(child=serializers.CharField(), help_text="The models that answered.")
     setbacks = SetbackSerializer(source="job.setbacks", many=True)
     steps = serializers.IntegerField(source="step_count")
     capabilities = CapabilitiesSerializer()
     judgement = serializers.SerializerMethodField()
+    has_failed_request = serializers.SerializerMethodField(help_text="Its page can show that request.")
     wants_goal = serializers.SerializerMethodField()
 
     class Meta:
@@ -102,15 +106,20 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
         fields = [
             *("id", "run", "task", "agent", "seed", "status", "verdict", "ended_reason", "success", "score"),
             *("minebench_score", "capabilities", "steps", "digest"),
-            *("attempt", "error", "setbacks", "actions"),
+            *("attempt", "error", "error_source", "setbacks", "restarts", "snapshots", "actions"),
+            "has_failed_request",
             *("origin", "mode", "seat", "opponent", "match_result", "judgement", "wants_goal", "goal_due_at"),
-            *("input_tokens", "output_tokens", "cost", "game_seconds", "ended_at"),
+            *("input_tokens", "output_tokens", "cost", "tokens_at_least", "cost_at_least"),
+            *("game_seconds", "ended_at"),
             *("task_version", "agent_version", "world", "world_version", "scorer_version"),
         ]
 
     @extend_schema_field(JudgementSerializer(allow_null=True))
     def get_judgement(self, episode: Episode) -> Any:
         return JudgementSerializer(episode).data if episode.judge_id else None
+
+    def get_has_failed_request(self, episode: Episode) -> bool:
+        return bool(episode.job.error or episode.job.setbacks) and hasattr(episode, "failed_request")
 
     def get_wants_goal(self, episode: Episode) -> bool:
         return goals.wants_goal(episode)

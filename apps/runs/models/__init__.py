@@ -2,6 +2,7 @@ from apps.runs.models.catalog import Agent, AgentVersion, Endpoint, Task, TaskVe
 from apps.runs.models.episodes import CAPABILITIES, Episode, Step
 from apps.runs.models.pool import Installation, Worker
 from apps.runs.models.remote import RemoteLink
+from apps.runs.models.requests import FailedRequest, KeptAnswer
 from apps.runs.models.runs import ACTIVE, Job, Run, Status, Tag
 from apps.runs.models.withdrawals import Withdrawal
 
@@ -12,8 +13,10 @@ __all__ = [
     "AgentVersion",
     "Endpoint",
     "Episode",
+    "FailedRequest",
     "Installation",
     "Job",
+    "KeptAnswer",
     "RemoteLink",
     "Run",
     "Status",

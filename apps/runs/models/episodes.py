@@ -5,6 +5,7 @@ from django.urls import reverse
 from apps.runs.models.catalog import Agent, AgentVersion, TaskVersion
 from apps.runs.models.fields import ExactJSONField
 from apps.runs.models.runs import Job, Run, Status
+from mineyard.usage import Usage
 
 CAPABILITIES = ("completion", "planning", "tool_use", "adaptation", "robustness", "efficiency")
 
@@ -52,16 +53,26 @@ class Episode(models.Model):
     judge_note = models.TextField(blank=True)
     judged_at = models.DateTimeField(null=True)
 
-    # Written during play, for the latest attempt that got as far as a world.
+    # Written during play, under the attempt that began it. One that resumes keeps that number.
     attempt = models.PositiveIntegerField(default=0)
     agent_version = models.ForeignKey(AgentVersion, models.PROTECT, null=True, related_name="episodes")
     world_version = models.CharField(max_length=100, blank=True)
     envelope = ExactJSONField(null=True, help_text="The trace without its task and steps.")
     step_count = models.PositiveIntegerField(default=0)
+    restarts = models.PositiveIntegerField(
+        default=0, help_text="How often it could not go on, and began again."
+    )
+    snapshots = models.JSONField(
+        default=list, help_text="The models that answered, as their server named them."
+    )
+    game_seconds = models.FloatField(default=0)
+
+    # Of every request to a model, in all attempts.
     input_tokens = models.PositiveBigIntegerField(null=True)
     output_tokens = models.PositiveBigIntegerField(null=True)
-    cost = models.FloatField(null=True, help_text="At the agent's prices. Null where it has none.")
-    game_seconds = models.FloatField(default=0)
+    cost = models.FloatField(null=True, help_text="In US dollars. Null if no request had a price.")
+    tokens_at_least = models.BooleanField(default=False, help_text="Some request had no token count.")
+    cost_at_least = models.BooleanField(default=False, help_text="Some request had no cost.")
 
     # Written when the job finishes, so never for an error or a cancelled episode.
     ended_at = models.DateTimeField(null=True)
@@ -116,13 +127,17 @@ class Episode(models.Model):
     def capabilities(self) -> dict[str, float | None]:
         return {name: getattr(self, name) for name in CAPABILITIES}
 
+    @property
+    def usage(self) -> Usage:
+        return Usage(**{name: getattr(self, name) for name in Usage.model_fields})
+
     def steps_after(self, number: int) -> models.QuerySet["Step"]:
         """Bounded by this row's own count, so the two agree while a worker writes on."""
         return self.steps.filter(attempt=self.attempt, number__gt=number, number__lte=self.step_count)
 
 
 class Step(models.Model):
-    """The platform's only copy of a step. Those of a broken-off attempt stay, and count for nothing."""
+    """The platform's only copy of a step. Those from before a restart stay, and count for nothing."""
 
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="steps", db_index=False)
     attempt = models.PositiveIntegerField()

@@ -60,7 +60,7 @@ def end_the_episode_in_play(run: Run) -> None:
     lease = Lease(episode.job)
     if link.lost:
         lifecycle.fail(lease, LOST)
-    elif episode.attempt == episode.job.attempt and (played := export_trace(episode)):
+    elif played := export_trace(episode):
         reason = link.ending or RemoteLink.Ending.DISCONNECTED.value
         trace = played.model_copy(update={"ended_reason": reason})
         Episode.objects.filter(pk=episode.pk).update(envelope=episode.envelope | {"ended_reason": reason})

@@ -2,6 +2,8 @@ from collections.abc import Mapping, Sequence
 
 from django import template
 
+from mineyard.usage import dollars
+
 register = template.Library()
 
 MISSING = "\N{EN DASH}"
@@ -33,11 +35,8 @@ def few(names: Sequence[object], shown: int = 3) -> str:
 
 
 @register.filter
-def money(amount: float | None) -> str:
-    """Prices name no currency."""
-    if amount is None:
-        return MISSING
-    return f"{amount:,.2f}" if amount >= 1 else f"{amount:.4f}"
+def money(amount: float | None, at_least: bool = False) -> str:
+    return MISSING if amount is None else f"{'at least ' * at_least}{dollars(amount)}"
 
 
 @register.filter

@@ -3,6 +3,7 @@
 from pydantic import JsonValue
 
 from mineyard.agents.base import Briefing, Decision
+from mineyard.agents.code_version import code_version
 from mineyard.agents.expert.skill_play import SkillPlay
 from mineyard.agents.expert.tool_play import ToolPlay
 from mineyard.skills.hands import Hands, Routine
@@ -14,7 +15,9 @@ class Expert:
     name = "expert"
 
     def __init__(self) -> None:
-        self.settings: dict[str, JsonValue] = {}
+        self.settings: dict[str, JsonValue] = {
+            "code_version": code_version("agents/expert", "skills", "rules")
+        }
 
     def start(self, briefing: Briefing) -> None:
         self._rule = briefing.task.success

@@ -1,6 +1,4 @@
 import json
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import JsonValue
@@ -8,11 +6,11 @@ from pydantic import JsonValue
 from mineyard.agents.base import Briefing, Decision
 from mineyard.agents.llm import json_mode, prompts
 from mineyard.agents.llm.caps import Caps
-from mineyard.agents.llm.provider import ContextOverflowError, Exchange, Provider, Reply, UnreadableCallError
-from mineyard.agents.settings import ModelSettings
-from mineyard.errors import PlatformError
+from mineyard.agents.llm.client import ModelClient
+from mineyard.agents.llm.probe import probe_model
+from mineyard.agents.llm.provider import ContextOverflowError, Conversation, Exchange, Reply
 from mineyard.jsonfiles import storable
-from mineyard.worlds.actions import Action, ActionSpec, Outcome
+from mineyard.worlds.actions import Action, Outcome
 from mineyard.worlds.observation import Observation
 
 HISTORY_CHARACTERS = 120_000
@@ -20,6 +18,7 @@ _LONGEST_THOUGHT = 2000
 _LONGEST_NAME = 64
 _TOLD_BY_PROVIDER = {
     "endpoint",
+    "api",
     "temperature",
     "top_p",
     "max_output_tokens",
@@ -29,26 +28,27 @@ _TOLD_BY_PROVIDER = {
 
 
 class LLMAgent:
-    def __init__(self, name: str, provider: Provider, chosen: ModelSettings) -> None:
-        self.name = name
-        self.settings: dict[str, JsonValue] = {
-            **provider.settings,
-            **chosen.model_dump(exclude=_TOLD_BY_PROVIDER, exclude_none=True),
+    """Plays by asking a language model for each step."""
+
+    def __init__(self, client: ModelClient) -> None:
+        self.name = client.spec
+        self._client, self._chosen = client, client.chosen
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {
+            **self._client.settings,
+            **self._chosen.model_dump(exclude=_TOLD_BY_PROVIDER, exclude_none=True),
             "prompt_version": prompts.PROMPT_VERSION,
             "history_characters": HISTORY_CHARACTERS,
         }
-        self._provider = provider
-        self._chosen = chosen
 
     def probe(self) -> None:
-        """With the settings of play, so that a parameter or a mode that the model refuses shows here."""
-        instructions = prompts.reply_form([prompts.PROBE_TOOL], self._chosen.mode)
-        with suppress(UnreadableCallError):
-            self._complete(instructions, self._offer([prompts.PROBE_TOOL]), [], prompts.PROBE)
+        probe_model(self._client)
 
     def start(self, briefing: Briefing) -> None:
         self._instructions = prompts.instructions(briefing, self._chosen)
-        self._tools = self._offer(briefing.offered)
+        self._tools = prompts.offered(briefing.offered, self._chosen.mode)
         self._step, self._max_steps = 0, briefing.max_steps
         self._history: list[Exchange] = []
         self._unanswered: tuple[str, Reply] | None = None
@@ -65,17 +65,15 @@ class LLMAgent:
                 else ""
             )
             try:
-                decision = self._ask(notice, observation)
+                reply = self._ask(notice, observation)
             except ContextOverflowError:
                 if not self._history:
                     raise
                 self._forget()
             else:
-                self._caps.note(decision)
-                return replace(decision, transcript=self._provider.transcript)
-
-    def _offer(self, tools: Sequence[ActionSpec]) -> Sequence[ActionSpec]:
-        return [prompts.with_thought(spec) for spec in tools] if self._chosen.mode == "tools" else tools
+                decision = self._decision(reply)
+                self._caps.note(decision, reply.usage)
+                return decision
 
     def _file(self, outcome: Outcome) -> bool:
         """Files the last reply with its results. Returns whether it had a call to attach the outcome to."""
@@ -91,22 +89,13 @@ class LLMAgent:
             self._forget()
         return bool(reply.calls)
 
-    def _ask(self, notice: str, observation: Observation) -> Decision:
+    def _ask(self, notice: str, observation: Observation) -> Reply:
         prompt = notice + prompts.observed(observation, self._step, self._max_steps)
-        try:
-            reply = self._complete(self._instructions, self._tools, self._history, prompt)
-        except UnreadableCallError:
-            return Decision("", Action(tool="none"), refusal=Outcome.of("no_action", prompts.UNREADABLE))
-        kept = prompt if reply.signed else notice + prompts.remembered(observation, self._step)
-        self._unanswered = kept, reply
-        return self._decision(reply)
-
-    def _complete(
-        self, instructions: str, tools: Sequence[ActionSpec], history: Sequence[Exchange], prompt: str
-    ) -> Reply:
-        reply = self._provider.complete(instructions, tools, history, prompt)
-        if reply.tokens is None and (self._chosen.token_cap or self._chosen.cost_cap):
-            raise PlatformError(f"{self.name} reports no token counts, so its cap cannot be kept.")
+        reply = self._client.complete(Conversation(self._instructions, self._tools, self._history, prompt))
+        # Servers refuse to take back half a reply, so the model is only told what became of it.
+        if reply.ending == "complete":
+            short = notice + prompts.remembered(observation, self._step)
+            self._unanswered = prompt if reply.needs_exact_history else short, reply
         return reply
 
     def _forget(self) -> None:
@@ -116,9 +105,10 @@ class LLMAgent:
 
     def _decision(self, reply: Reply) -> Decision:
         in_text = self._chosen.mode == "json_schema"
-        call = reply.calls[0] if reply.calls else json_mode.read_call(reply.text) if in_text else None
+        call = json_mode.call_in(reply, in_text=in_text)
         if call is None:
-            refusal = Outcome.of("no_action", prompts.NO_JSON if in_text else prompts.NO_CALL)
+            no_call = "no_action", prompts.NO_JSON if in_text else prompts.NO_CALL
+            refusal = Outcome.of(*prompts.UNUSABLE.get(reply.ending, no_call))
             return Decision(
                 storable(reply.text, _LONGEST_THOUGHT), Action(tool="none"), reply.tokens, refusal
             )

@@ -4,8 +4,7 @@ from collections.abc import Hashable
 
 from mineyard.agents.base import Decision, ForfeitError
 from mineyard.agents.settings import ModelSettings
-from mineyard.agents.usage import Usage
-from mineyard.episodes.trace import Tokens
+from mineyard.usage import Usage
 from mineyard.worlds.actions import Outcome
 from mineyard.worlds.observation import Observation
 
@@ -15,15 +14,15 @@ _USEFUL_IN_PLACE = ("wait", "idle", "attack_entity", "attack_player")
 class Caps:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._replies: list[Tokens] = []
+        self._usage = Usage()
         self._last_tool = ""
         self._situation: Hashable = None
         self._stalled_steps = 0
 
-    def note(self, decision: Decision) -> None:
+    def note(self, decision: Decision, usage: Usage) -> None:
+        """`usage` is of the reply that is played. A provider's failed tries bring no agent nearer its cap."""
         self._last_tool = decision.action.tool
-        if decision.tokens:
-            self._replies.append(decision.tokens)
+        self._usage += usage
 
     def enforce(self, seen: Observation, last_outcome: Outcome | None) -> None:
         """Called before a request, so the reply that passes a cap is still played, and counted."""
@@ -31,10 +30,9 @@ class Caps:
         useful = last_outcome is not None and last_outcome.ok and self._last_tool in _USEFUL_IN_PLACE
         self._stalled_steps = 0 if useful or situation != self._situation else self._stalled_steps + 1
         self._situation = situation
-        usage = Usage.of(self._replies, self._settings)
-        if reached(usage.tokens, self._settings.token_cap):
+        if reached(self._usage.tokens, self._settings.token_cap):
             raise ForfeitError("token_cap")
-        if reached(usage.cost, self._settings.cost_cap):
+        if reached(self._usage.cost, self._settings.cost_cap):
             raise ForfeitError("cost_cap")
         if reached(self._stalled_steps, self._settings.stall_cap):
             raise ForfeitError("stalled")

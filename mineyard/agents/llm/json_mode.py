@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from mineyard.agents.llm.provider import ToolCall
+from mineyard.agents.llm.provider import Reply, ToolCall
 from mineyard.worlds.actions import ActionSpec
 
 _TEXT = {"type": "string"}
@@ -32,7 +32,14 @@ def small_reply_schema(tools: Sequence[ActionSpec]) -> dict[str, Any]:
     )
 
 
-def read_call(text: str) -> ToolCall | None:
+def call_in(reply: Reply, *, in_text: bool) -> ToolCall | None:
+    """The call to run: the first of a complete reply, or else the one that its text spells out."""
+    if reply.ending != "complete":
+        return None
+    return reply.calls[0] if reply.calls else _read_call(reply.text) if in_text else None
+
+
+def _read_call(text: str) -> ToolCall | None:
     """The thought is among its arguments, as in a tool call."""
     # Servers that do not enforce the schema let a model fence its JSON.
     fenced = re.fullmatch(r"```(?:json)?(.*)```", text.strip(), re.DOTALL)

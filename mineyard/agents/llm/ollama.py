@@ -1,129 +1,108 @@
 """Ollama's native API, the only one of its APIs that sets the context size."""
 
 import json
-import re
-import time
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-import httpx
-import ollama
-from pydantic import JsonValue
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from mineyard.agents.llm import json_mode
-from mineyard.agents.llm.access import NO_KEY, Access, read_setting
 from mineyard.agents.llm.provider import (
     LONGEST_TEXT,
     MAX_CALLS,
     NO_REPLY,
     ContextOverflowError,
+    Conversation,
     Exchange,
     Reply,
     ToolCall,
-    UnreadableCallError,
+    UnfinishedReplyError,
     given,
+    list_in,
+    object_in,
+    text_in,
 )
 from mineyard.agents.settings import ModelSettings
-from mineyard.episodes.trace import Tokens
-from mineyard.episodes.transcripts import Transcript
 from mineyard.jsonfiles import storable
+from mineyard.usage import Tokens
 from mineyard.worlds.actions import ActionSpec
 
-FIRST_PAUSE_SECONDS = 0.5
-_LONGEST_PAUSE_SECONDS = 8
 _FEWEST_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 2, 5
 
 
-class OllamaProvider:
-    def __init__(self, model: str, chosen: ModelSettings) -> None:
-        self._access = Access(
-            f"ollama/{model}",
-            chosen.endpoint,
-            url_variable="OLLAMA_HOST",
-            usual_url=_address(read_setting("OLLAMA_HOST") or "127.0.0.1"),
-            key_variable="OLLAMA_API_KEY",
-            needs_key=False,
-        )
-        self._client = ollama.Client(
-            self._access.base_url,
-            timeout=chosen.timeout_seconds,
-            follow_redirects=False,
-            event_hooks=self._access.event_hooks,
-            headers={"Authorization": f"Bearer {self._access.key or NO_KEY}"},
-        )
-        self._model = model
-        self._chosen = chosen
-        self._options = given(
-            num_ctx=chosen.context_tokens,
-            temperature=chosen.temperature,
-            top_p=chosen.top_p,
-            num_predict=chosen.max_output_tokens,
-        )
-        self._think = given(think=False if chosen.reasoning_effort == "none" else chosen.reasoning_effort)
-        self.settings: dict[str, JsonValue] = {
-            "model": model,
-            "endpoint": self._access.host,
-            "sampling": self._options | self._think,
-        }
+@dataclass(frozen=True)
+class OllamaChat:
+    name: ClassVar[str] = "ollama"
+    path: ClassVar[str] = "/api/chat"
+
+    model: str
+    chosen: ModelSettings
 
     @property
-    def transcript(self) -> Transcript | None:
-        return self._access.transcript
+    def sampling(self) -> dict[str, Any]:
+        return given(
+            num_ctx=self.chosen.context_tokens,
+            temperature=self.chosen.temperature,
+            top_p=self.chosen.top_p,
+            num_predict=self.chosen.max_output_tokens,
+            think=False if self.chosen.reasoning_effort == "none" else self.chosen.reasoning_effort,
+        )
 
-    def complete(
-        self, instructions: str, tools: Sequence[ActionSpec], history: Sequence[Exchange], prompt: str
-    ) -> Reply:
-        messages = [
-            {"role": "system", "content": instructions},
-            *(message for exchange in history for message in _messages(exchange)),
-            {"role": "user", "content": prompt},
-        ]
-        request: dict[str, Any] = {"messages": messages}
-        if tools and self._chosen.mode == "tools":
-            request["tools"] = [{"type": "function", "function": vars(spec)} for spec in tools]
+    def request(self, conversation: Conversation) -> dict[str, Any]:
+        tools, options = conversation.tools, self.sampling
+        request: dict[str, Any] = {
+            "messages": [
+                {"role": "system", "content": conversation.instructions},
+                *(message for exchange in conversation.history for message in _messages(exchange)),
+                {"role": "user", "content": conversation.prompt},
+            ],
+            "tools": [_tool(spec) for spec in tools if self.chosen.mode == "tools"],
+        }
         # Past its context Ollama drops turns and says nothing, so the size is judged here.
-        per_token = _FEWEST_CHARACTERS_A_TOKEN if history else _MOST_CHARACTERS_A_TOKEN
-        if len(json.dumps(request)) > per_token * self._chosen.context_tokens:
+        per_token = _FEWEST_CHARACTERS_A_TOKEN if conversation.history else _MOST_CHARACTERS_A_TOKEN
+        if len(json.dumps(request)) > per_token * self.chosen.context_tokens:
             raise ContextOverflowError(
-                f"ollama/{self._model}: One step does not fit in the context. Raise context_tokens."
+                f"ollama/{self.model}: One step does not fit in the context. Raise context_tokens."
             )
-        if tools and self._chosen.mode == "json_schema":
+        if tools and self.chosen.mode == "json_schema":
             request["format"] = json_mode.reply_schema(tools)
-        # The SDK would take each of a reply's images for the path of a file, and read it.
-        answer = self._post(request).model_dump(exclude={"message": {"images"}})
-        return _reply(self._access.read(ollama.ChatResponse, json.dumps(answer)))
+        think = given(think=options.pop("think", None))
+        return {"model": self.model, "stream": False, "options": options, **think, **request}
 
-    def _post(self, request: dict[str, Any]) -> ollama.ChatResponse:
-        """This SDK has no retries of its own."""
-        for attempt in range(self._chosen.retries + 1):
-            if attempt:
-                time.sleep(min(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1), _LONGEST_PAUSE_SECONDS))
-            try:
-                answer: ollama.ChatResponse = self._client.chat(
-                    self._model, options=self._options, **self._think, **request
-                )
-                return answer
-            except ollama.ResponseError as error:
-                failure = self._access.refused(error.status_code, str(error.error))
-                may_pass = error.status_code in (408, 429) or error.status_code >= 500
-                if isinstance(failure, UnreadableCallError) or not may_pass:
-                    break
-            except (ConnectionError, httpx.HTTPError) as error:
-                failure = self._access.silent(error)
-            except (ValueError, TypeError, AttributeError, RecursionError) as error:
-                # Only its name: the message quotes a cut piece of the body, in which a key would be missed.
-                failure = self._access.garbled(
-                    f"something that Ollama's SDK cannot read ({type(error).__name__})"
-                )
-                break
-        raise failure
+    def tokens(self, body: dict[str, Any]) -> Tokens | None:
+        # Ollama leaves a count of zero out.
+        tokens = Tokens(input=body.get("prompt_eval_count") or 0, output=body.get("eval_count") or 0)
+        return tokens if tokens.input or tokens.output else None
+
+    def reply(self, body: dict[str, Any]) -> Reply:
+        if not isinstance(message := body.get("message"), dict):
+            raise ValueError("It has no message.")
+        if body.get("done") is False or body.get("done_reason") in ("load", "unload"):
+            raise UnfinishedReplyError("The model stopped before the reply was done.")
+        text = storable(text_in(message.get("content")), LONGEST_TEXT)
+        stated = list_in(message.get("tool_calls"))[:MAX_CALLS]
+        calls = [ToolCall.of(object_in(object_in(call).get("function")))[0] for call in stated]
+        native = {
+            "role": "assistant",
+            "content": text if text or calls else NO_REPLY,
+            "thinking": storable(text_in(message.get("thinking")), LONGEST_TEXT),
+            "tool_calls": [{"function": {"name": c.sendable_name, "arguments": c.args}} for c in calls],
+        }
+        return Reply("cut" if body.get("done_reason") == "length" else "complete", text, calls, native)
+
+    def adapted(self, complaint: str, conversation: Conversation) -> None:
+        return None
 
 
-def _address(host: str) -> str:
-    """Ollama's variable may leave out the scheme, and then the port too."""
-    if "://" in host:
-        return host
-    return f"http://{host}" if re.search(r":\d+(/|$)", host) else f"http://{host.rstrip('/')}:11434"
+def _tool(spec: ActionSpec) -> dict[str, Any]:
+    """Ollama shows a model no `minimum` or `maximum`, so they are put into words too."""
+    properties = {}
+    for name, schema in spec.parameters.get("properties", {}).items():
+        words = (("minimum", "At least"), ("maximum", "At most"))
+        limits = [f"{word} {schema[key]}." for key, word in words if key in schema]
+        described = {"description": " ".join([schema.get("description", ""), *limits]).strip()}
+        properties[name] = schema | described if limits else schema
+    parameters = spec.parameters | {"properties": properties}
+    return {"type": "function", "function": vars(spec) | {"parameters": parameters}}
 
 
 def _messages(exchange: Exchange) -> Iterator[dict[str, Any]]:
@@ -131,21 +110,3 @@ def _messages(exchange: Exchange) -> Iterator[dict[str, Any]]:
     yield exchange.reply.native
     for call, result in zip(exchange.reply.calls, exchange.results, strict=True):
         yield {"role": "tool", "tool_name": call.sendable_name, "content": result}
-
-
-def _reply(answer: ollama.ChatResponse) -> Reply:
-    message = answer.message
-    text = storable(message.content or "", LONGEST_TEXT)
-    calls = [
-        ToolCall.parse(call.function.name, json.dumps(call.function.arguments))
-        for call in (message.tool_calls or [])[:MAX_CALLS]
-    ]
-    native = {
-        "role": "assistant",
-        "content": text if text or calls else NO_REPLY,
-        "thinking": storable(message.thinking or "", LONGEST_TEXT),
-        "tool_calls": [{"function": {"name": call.sendable_name, "arguments": call.args}} for call in calls],
-    }
-    # Ollama leaves a count of zero out.
-    counts = max(0, answer.prompt_eval_count or 0), max(0, answer.eval_count or 0)
-    return Reply(text, calls, Tokens(input=counts[0], output=counts[1]) if any(counts) else None, native)

@@ -5,23 +5,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mineyard.agents.base import Briefing
+from mineyard.agents.llm.provider import Ending
 from mineyard.agents.settings import Mode, ModelSettings
 from mineyard.jsonfiles import storable
 from mineyard.worlds.actions import ActionSpec, Outcome
 from mineyard.worlds.observation import Observation
 
-PROMPT_VERSION = 1
+PROMPT_VERSION = 2
 """Raise it with any change to this file: results under different prompts do not compare."""
 
 NOT_RUN = "Not run: only the first call of a reply is."
 NO_CALL = "The reply had no tool call."
-UNREADABLE = "The tool call could not be parsed."
+UNUSABLE: dict[Ending, tuple[str, str]] = {
+    "unreadable": ("no_action", "The tool call could not be parsed."),
+    "cut": ("reply_cut", "The reply was cut off at its length limit, so no call of it was run."),
+    "refused": ("reply_refused", "The model refused to answer, so no call was run."),
+    "filtered": ("reply_filtered", "The provider's content filter blocked the reply, so no call was run."),
+}
+"""The outcome's code and message for each way that a reply can end early."""
 _JSON_FORM = '{"thought": "...", "call": {"tool": "...", "args": {...}}}'
 NO_JSON = f"The reply was no JSON object of the form {_JSON_FORM}."
 PROBE = "This is a check of the connection. Call stop."
 PROBE_TOOL = ActionSpec("stop", "End the check.", {"type": "object", "properties": {}})
 _LONGEST_RESULT = 6000
-_THOUGHT = {"type": "string", "description": "Why you make this call, in one sentence."}
+# Anthropic may refuse a request to write out the model's reasoning.
+_THOUGHT = {"type": "string", "description": "A short note for the reader on what this call is for."}
 
 
 def instructions(briefing: Briefing, chosen: ModelSettings) -> str:
@@ -29,7 +37,8 @@ def instructions(briefing: Briefing, chosen: ModelSettings) -> str:
         chosen.prompt,
         f"Your goal: {briefing.task.goal}",
         f"You have {briefing.max_steps} steps.",
-        "The game is checked after each step, and the episode ends by itself once the goal is met."
+        "The game is checked after each step, and the episode ends by itself once this is true: "
+        f"{briefing.task.success.describe()}."
         if briefing.task.success
         else "A person will judge the result.",
     ]
@@ -43,7 +52,7 @@ def reply_form(tools: Sequence[ActionSpec], mode: Mode) -> str:
         return "Each reply is one step, and must be exactly one tool call."
     lines = [
         f"Each reply is one step, and must be exactly one JSON object: {_JSON_FORM}",
-        "The thought is one sentence. An argument marked ? may be null. The tools:",
+        "The thought is a short note for the reader. An argument marked ? may be null. The tools:",
     ]
     return "\n".join([*lines, *(f"{spec.name}({_signature(spec)}): {spec.description}" for spec in tools)])
 
@@ -58,7 +67,11 @@ def _signature(spec: ActionSpec) -> str:
     return ", ".join(described)
 
 
-def with_thought(spec: ActionSpec) -> ActionSpec:
+def offered(tools: Sequence[ActionSpec], mode: Mode) -> Sequence[ActionSpec]:
+    return [_with_thought(spec) for spec in tools] if mode == "tools" else tools
+
+
+def _with_thought(spec: ActionSpec) -> ActionSpec:
     """Many models write no text beside a tool call. It comes first, to precede the other arguments."""
     properties = {"thought": _THOUGHT} | spec.parameters.get("properties", {})
     required = ["thought", *spec.parameters.get("required", [])]

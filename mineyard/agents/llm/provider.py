@@ -1,16 +1,17 @@
-"""What the agent and a model's provider say to each other."""
+"""What the agent and a model's provider say to each other, whatever the API."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 from pydantic import JsonValue
 
-from mineyard.episodes.trace import Tokens
-from mineyard.episodes.transcripts import Transcript
-from mineyard.errors import PlatformError
-from mineyard.jsonfiles import KIB, FileError, parse_json
+from mineyard.agents.llm.access import Access
+from mineyard.errors import ProviderError
+from mineyard.jsonfiles import KIB, FileError, find_flaw, parse_json
+from mineyard.usage import Tokens, Usage
 from mineyard.worlds.actions import ActionSpec
 
 MAX_ARGUMENT_BYTES = 16 * KIB
@@ -20,13 +21,16 @@ LONGEST_TEXT = 16_000
 NO_REPLY = "(no reply)"
 """Stands for an empty reply in the history, where servers refuse one."""
 
+Ending = Literal["complete", "cut", "refused", "filtered", "unreadable"]
+"""Why a reply ended. `unreadable`: the server could not parse the model's call."""
 
-class ContextOverflowError(PlatformError):
+
+class ContextOverflowError(ProviderError):
     """The conversation is longer than the model takes."""
 
 
-class UnreadableCallError(PlatformError):
-    """The server could not parse the model's call, and sent an error in its place. The model is at fault."""
+class UnfinishedReplyError(Exception):
+    """A body with HTTP 200 says that the server failed. The argument is what it says."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,16 @@ class ToolCall:
             return cls(name, {}, error.problems[0])
         return cls(name, args) if isinstance(args, dict) else cls(name, {}, "They must be a JSON object.")
 
+    @classmethod
+    def of(cls, function: dict[str, Any]) -> tuple["ToolCall", str]:
+        """From OpenAI's `name` and `arguments`. Also gives the arguments to send back in the history."""
+        arguments = function.get("arguments")
+        if not isinstance(arguments, str):
+            arguments = "" if arguments is None else json.dumps(arguments)
+        call = cls.parse(text_in(function.get("name")), arguments)
+        # Servers that render a chat template parse the arguments of earlier calls, and fail on broken ones.
+        return call, arguments if call.args else "{}"
+
     @property
     def sendable_name(self) -> str:
         """Servers refuse any other in the history."""
@@ -54,13 +68,17 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Reply:
-    text: str
-    calls: Sequence[ToolCall]
-    tokens: Tokens | None
-    native: Any
-    """The provider's own message, as JSON data, to be sent back as it came."""
-    signed: bool = False
-    """Part of it is valid only after the very conversation that it answered."""
+    ending: Ending
+    """Only a `complete` reply may be acted on."""
+    text: str = ""
+    calls: Sequence[ToolCall] = ()
+    native: Any = None
+    """The API's own form of the reply, as JSON data, to be sent back as it came."""
+    needs_exact_history: bool = False
+    """A signature or a paid cache entry holds only while the messages before it stay as they were."""
+    tokens: Tokens | None = None
+    usage: Usage = field(default_factory=Usage)
+    """Of this reply alone, without the failed tries before it."""
 
 
 @dataclass(frozen=True)
@@ -73,25 +91,70 @@ class Exchange:
     """The conversation before it is still as it was then."""
 
 
-class Provider(Protocol):
-    @property
-    def settings(self) -> dict[str, JsonValue]:
-        """`model`, `endpoint`, and `sampling` as it is sent. Never a secret."""
+@dataclass(frozen=True)
+class Conversation:
+    """One request. In the `json_schema` mode `tools` become the reply's schema. With none it is text."""
+
+    instructions: str
+    tools: Sequence[ActionSpec]
+    history: Sequence[Exchange]
+    prompt: str
+
+
+class Api(Protocol):
+    """Writes the requests of one protocol, and reads its replies. `ModelClient` sends them."""
 
     @property
-    def transcript(self) -> Transcript | None:
-        """Of the last request that was answered, without a key."""
+    def name(self) -> str: ...
 
-    def complete(
-        self, instructions: str, tools: Sequence[ActionSpec], history: Sequence[Exchange], prompt: str
-    ) -> Reply:
-        """Retries what may pass. Raises `PlatformError` for what does not, never for what the model said.
+    @property
+    def path(self) -> str:
+        """After the base URL."""
 
-        In the `json_schema` mode it offers no tools, and asks for text that fits a schema made from them.
-        With no tools it asks for plain text.
-        """
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """The settings as they are sent."""
+
+    def request(self, conversation: Conversation) -> dict[str, Any]: ...
+
+    def tokens(self, body: dict[str, Any]) -> Tokens | None:
+        """Raises `ValueError` or `TypeError` for a count that is none."""
+
+    def reply(self, body: dict[str, Any]) -> Reply:
+        """Raises `UnfinishedReplyError`, `ContextOverflowError`, or `ValueError` for another shape."""
+
+    def adapted(self, complaint: str, conversation: Conversation) -> "Api | None":
+        """What to try in its place, if the server's refusal names something that can be changed."""
+
+
+@dataclass(frozen=True)
+class Provider:
+    """Where a model is served, and how to speak to it."""
+
+    access: Access
+    api: Api
 
 
 def given(**parameters: Any) -> dict[str, Any]:
     """Reasoning models reject sampling parameters, so none is sent unless the user set it."""
     return {name: value for name, value in parameters.items() if value is not None}
+
+
+def sendable(fields: dict[str, Any]) -> dict[str, Any]:
+    """Without the fields that a server would refuse to take back."""
+    return {key: value for key, value in fields.items() if value is not None and not find_flaw({key: value})}
+
+
+def object_in(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def list_in(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def text_in(content: object) -> str:
+    """A string, or the text of a list of parts."""
+    if isinstance(content, list):
+        return "".join(text_in(object_in(part).get("text")) for part in content)
+    return content if isinstance(content, str) else ""

@@ -3,10 +3,9 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
-from mineyard.episodes.trace import Tokens
-from mineyard.episodes.transcripts import Transcript
 from mineyard.plans.samples import Query, Sample
 from mineyard.plans.vocabulary import Plan
+from mineyard.usage import Tokens, Usage
 
 
 class Planner(Protocol):
@@ -57,7 +56,7 @@ class Proposal(NamedTuple):
     unmatched: int = 0
     """The steps of the text that name no skill, and so are not in the plan."""
     tokens: Tokens | None = None
-    transcript: Transcript | None = None
+    usage: Usage = Usage()
 
 
 @runtime_checkable

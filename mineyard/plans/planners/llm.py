@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from mineyard.agents.llm import json_mode
-from mineyard.agents.llm.provider import Provider, Reply, UnreadableCallError
-from mineyard.agents.settings import DEFAULT_PROMPT, ModelSettings, Prices
-from mineyard.agents.specs import make_provider
+from mineyard.agents.llm.client import ModelClient
+from mineyard.agents.llm.probe import probe_model
+from mineyard.agents.llm.provider import Conversation, Reply
+from mineyard.agents.settings import DEFAULT_PROMPT, ModelSettings
+from mineyard.agents.specs import make_client
 from mineyard.plans.goals import GAINS, task_named
 from mineyard.plans.matching import match_answer
 from mineyard.plans.planners.base import Proposal
 from mineyard.plans.samples import Query
 from mineyard.plans.vocabulary import MOST_STEPS, Plan, canonical_step, tidy_name
 from mineyard.skills.table import SKILLS
+from mineyard.usage import Prices
 from mineyard.worlds.actions import ActionSpec
 
 PROMPT_VERSION = 1
@@ -61,36 +64,42 @@ def opening(chosen: ModelSettings) -> str:
 
 
 def ask_for_call(
-    provider: Provider, chosen: ModelSettings, instructions: str, tool: ActionSpec, prompt: str
+    client: ModelClient, instructions: str, tool: ActionSpec, prompt: str
 ) -> tuple[dict[str, JsonValue], Reply]:
     """The arguments with which the model calls the one tool; none if it does not."""
     form = (
         f"Answer by calling {tool.name}."
-        if chosen.mode == "tools"
+        if client.chosen.mode == "tools"
         else f"Answer in JSON, with a call of {tool.name}."
     )
-    try:
-        reply = provider.complete(f"{instructions}\n\n{form}", [tool], [], prompt)
-    except UnreadableCallError:
-        return {}, Reply("", [], None, None)
-    call = reply.calls[0] if reply.calls else json_mode.read_call(reply.text)
+    reply = client.complete(Conversation(f"{instructions}\n\n{form}", [tool], [], prompt))
+    call = json_mode.call_in(reply, in_text=True)
     return call.args if call else {}, reply
 
 
 class ModelPlanner:
     def __init__(self, spec: str, chosen: ModelSettings, *, context: bool, free_text: bool) -> None:
-        self._provider = make_provider(spec, chosen)
+        self._client = make_client(spec, chosen)
         self._chosen, self._context, self._free_text = chosen, context, free_text
         self.name = spec
-        self.settings: dict[str, JsonValue] = {
-            **self._provider.settings,
-            **chosen.model_dump(include=set(Prices.model_fields), exclude_none=True),
-            "context": context,
-            "free_text": free_text,
-            **({} if free_text else {"mode": chosen.mode}),
-            "prompt": opening(chosen),
+        self._takes_tools = False
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {
+            **self._client.settings,
+            **self._chosen.model_dump(include=set(Prices.model_fields), exclude_none=True),
+            "context": self._context,
+            "free_text": self._free_text,
+            **({} if self._free_text else {"mode": self._chosen.mode}),
+            "prompt": opening(self._chosen),
             "prompt_version": PROMPT_VERSION,
         }
+
+    def probe(self) -> None:
+        if not self._free_text:
+            probe_model(self._client)
+        self._takes_tools = True
 
     def plan(self, query: Query) -> Plan:
         return self.propose(query).plan
@@ -101,17 +110,22 @@ class ModelPlanner:
         )
         if self._free_text:
             instructions = f"{opening(self._chosen)}\n\n{_FREE_TEXT}"
-            reply = self._provider.complete(instructions, [], [], prompt)
-            matched = match_answer(reply.text, f"{instructions}\n{prompt}")
-            return Proposal(
-                matched.plan, reply.text, matched.unmatched, reply.tokens, self._provider.transcript
+            reply = self._client.complete(Conversation(instructions, [], [], prompt))
+            # Half a list is no plan, and a refusal is none either.
+            matched = match_answer(
+                reply.text if reply.ending == "complete" else "", f"{instructions}\n{prompt}"
             )
+            return Proposal(matched.plan, reply.text, matched.unmatched, reply.tokens, reply.usage)
         instructions = f"{opening(self._chosen)}\n\n{SKILL_GUIDE}"
-        arguments, reply = ask_for_call(self._provider, self._chosen, instructions, _SUBMIT, prompt)
+        arguments, reply = ask_for_call(self._client, instructions, _SUBMIT, prompt)
+        if not (arguments or reply.calls or self._takes_tools) and reply.ending == "complete":
+            # A server that drops the tools would else be scored as a model that never has a plan.
+            self.probe()
+        self._takes_tools |= bool(reply.calls)
         steps = arguments.get("steps")
         named = names_in(steps if isinstance(steps, list) else [])
         # Not every server holds a model to the schema. A name that is no skill stays, and fails the plan.
-        return Proposal(named, reply.text or None, tokens=reply.tokens, transcript=self._provider.transcript)
+        return Proposal(named, reply.text or None, tokens=reply.tokens, usage=reply.usage)
 
 
 def names_in(steps: Sequence[JsonValue]) -> Plan:

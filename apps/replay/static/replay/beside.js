@@ -11,7 +11,7 @@ new Player((lanes) => {
     const [{ episode }, other] = [latest, lanes[1 - index].latest.episode]
     // The feed of whoever ends first closes before the match has a result.
     const result = episode.opponent === other.id && (episode.match_result || OPPOSITE[other.match_result])
-    const why = element('small', '', episode.error || ending(episode.ended_reason))
+    const why = element('small', '', episode.error || ending(episode.ended_reason, episode.error_source))
     part('standing').replaceChildren(...[result, episode.verdict].filter(Boolean).map(badge), why)
   }
 })

@@ -11,8 +11,11 @@ const ENDINGS = {
   stalled: 'The agent stalled',
   disconnected: 'The agent disconnected',
   timed_out: 'The agent took too long',
+  crashed: 'The agent crashed',
   cancelled: 'Cancelled',
-  error: 'Platform error',
+  error: 'Error',
 }
 
-export const ending = (reason) => ENDINGS[reason] ?? words(reason ?? '')
+const ERRORS = { provider: 'Provider error', platform: 'Platform error' }
+
+export const ending = (reason, source) => ERRORS[source] ?? ENDINGS[reason] ?? words(reason ?? '')

@@ -6,12 +6,17 @@ import { Player } from './player.js'
 
 let taskVersion
 
-function showEpisode({ verdict, ended_reason, error, setbacks, attempt, world, world_version, score }) {
+function showEpisode(episode) {
+  const { verdict, error, setbacks, attempt, world, world_version, agent_version, score } = episode
   Object.assign(byId('verdict'), { className: `badge ${verdict}`, textContent: verdict })
   byId('world').textContent = world_version ? `${world} v${world_version}` : world
   byId('downloads').hidden = !attempt
   showFact('final-score', score === null ? '' : figure(score))
-  showFact('ending', ending(ended_reason))
+  showFact('ending', ending(episode.ended_reason, episode.error_source))
+  showFact('snapshots', episode.snapshots.join(', '))
+  showFact('restarts', episode.restarts)
+  byId('agent-version').textContent = agent_version ? `v${agent_version}` : ''
+  byId('failed-request').hidden = !episode.has_failed_request
   const notices = setbacks.map((each) =>
     element('p', 'notice', `Attempt ${each.attempt} broke off: ${each.message}`),
   )
@@ -26,9 +31,13 @@ function showFact(id, text) {
   byId(id).lastElementChild.textContent = text
 }
 
-function showUsage({ input_tokens: input, output_tokens: output, cost }) {
-  showFact('tokens', input === null ? '' : `${input.toLocaleString()} in, ${output.toLocaleString()} out`)
-  showFact('cost', cost?.toFixed(cost < 1 ? 4 : 2))
+function showUsage({ input_tokens: input, output_tokens: output, cost, tokens_at_least, cost_at_least }) {
+  const total = (text, atLeast) => (atLeast ? `at least ${text}` : text)
+  const tokens = input !== null && `${input.toLocaleString()} in, ${output.toLocaleString()} out`
+  showFact('tokens', tokens ? total(tokens, tokens_at_least) : '')
+  const digits = cost > 0 && cost < 1 ? { minimumSignificantDigits: 2, maximumSignificantDigits: 3 } : {}
+  const dollars = cost?.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits })
+  showFact('cost', dollars ? total(dollars, cost_at_least) : '')
 }
 
 function showForms({ status, wants_goal, goal_due_at: due }) {

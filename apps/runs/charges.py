@@ -1,0 +1,42 @@
+"""Adds what each request to a model used to its run's and its episode's totals."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Coalesce
+
+from apps.runs.models import Episode, Job, Run
+from mineyard.usage import UNKNOWN_USAGE, Usage
+
+
+def charge(run_id: int, usage: Usage, episode_id: int | None = None) -> None:
+    """It needs no lease, so a reply that comes after Cancel counts too.
+
+    Call it outside the job's transaction, since a run is never locked after its job.
+    """
+    if usage == Usage():
+        return
+    with transaction.atomic():
+        tokens = F("tokens") + (usage.tokens or 0)
+        Run.objects.filter(pk=run_id).update(tokens=tokens, **_additions(usage, "cost"))
+        if episode_id:
+            additions = _additions(usage, "input_tokens", "output_tokens", "cost")
+            Episode.objects.filter(pk=episode_id).update(**additions)
+
+
+def charge_lost_request(job: Job) -> None:
+    """A worker that died may have had a request open, which nobody could count."""
+    if job.run.lineup:
+        charge(job.run_id, UNKNOWN_USAGE)
+        job.episodes.exclude(agent__model="").update(**_additions(UNKNOWN_USAGE))
+
+
+def _additions(usage: Usage, *sums: str) -> dict[str, Any]:
+    changes: dict[str, Any] = {
+        name: True for name in ("tokens_at_least", "cost_at_least") if getattr(usage, name)
+    }
+    for name in sums:
+        if (amount := getattr(usage, name)) is not None:
+            changes[name] = Coalesce(name, 0 * amount) + amount
+    return changes

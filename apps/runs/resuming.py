@@ -1,0 +1,30 @@
+"""Episodes that ended in an error, and how they go on."""
+
+from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models.functions import Concat
+
+from apps.runs.models import Episode, Job, KeptAnswer, Run, Status
+
+
+def broken_off() -> QuerySet[Episode]:
+    """Models' episodes that an error ended in play. Each may hide a loss until it is resumed."""
+    answered = Exists(KeptAnswer.objects.filter(episode=OuterRef("pk")))
+    failed = Job.objects.filter(status=Status.FAILED)
+    return Episode.objects.filter(answered, job__in=failed, step_count__gt=0, mode=Episode.Mode.SOLO)
+
+
+def move(episode: Episode, job: Job) -> None:
+    """Gives a failed episode a new job in another run. Call it in a transaction.
+
+    The episode keeps its steps and its totals. The run that it leaves keeps what that run spent.
+    """
+    failed = episode.job
+    earlier = [{key: each[key] for key in ("attempt", "message")} for each in failed.setbacks]
+    job.attempt, job.setbacks = (
+        failed.attempt,
+        [*earlier, {"attempt": failed.attempt, "message": failed.error}],
+    )
+    job.save(update_fields=["attempt", "setbacks"])
+    note = Value(f" {episode} was resumed in run {job.run_id}.", TextField())
+    Run.objects.filter(pk=episode.run_id).update(error=Concat("error", note))
+    Episode.objects.filter(pk=episode.pk).update(run=job.run_id, job=job)

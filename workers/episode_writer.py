@@ -1,0 +1,93 @@
+"""Stores one episode while it is played, and resumes it if an earlier attempt was broken off.
+
+Resuming plays the episode again from its start. The world repeats itself, the model's answers come from the
+database, and each step is checked against the stored one. Only what comes after them is new.
+"""
+
+import gzip
+import time
+from collections.abc import Callable
+from typing import Any
+
+from apps.replay import parts
+from apps.runs import lifecycle, worlds
+from apps.runs.charges import charge
+from apps.runs.lifecycle import Lease
+from apps.runs.models import Episode, FailedRequest, KeptAnswer
+from apps.runs.traces import store_progress
+from mineyard.episodes.recording import Recording
+from mineyard.episodes.request_log import Answer, RequestLog
+from mineyard.episodes.trace import Trace
+from mineyard.errors import ResumeError
+from mineyard.usage import Usage
+
+RESTORABLE_WORLDS = (worlds.EMBEDDED,)
+"""A real server never plays the same way twice."""
+BATCH_SECONDS = 0.25
+"""Steps that take milliseconds are stored a few at a time, which saves most of the platform's cost."""
+
+
+class EpisodeWriter:
+    def __init__(self, lease: Lease, episode: Episode, cancelled: Callable[[], bool], resume: bool) -> None:
+        self._lease, self.episode = lease, episode
+        self.resuming = resume and episode.envelope is not None and episode.world in RESTORABLE_WORLDS
+        self._attempt = episode.attempt if self.resuming else lease.job.attempt
+        self.stored_steps: list[dict[str, Any]] = []
+        answers = []
+        if self.resuming:
+            self.stored_steps = list(episode.steps_after(0).values_list("record", flat=True))
+            answers = [
+                Answer(row.request_digest, row.status, gzip.decompress(row.body).decode())
+                for row in episode.kept_answers.filter(attempt=self._attempt)
+            ]
+        self.recording = Recording()
+        self.requests = RequestLog(cancelled, self._on_request, answers)
+        self._checked = 0
+        self._due_at = 0.0
+
+    def _on_request(self, usage: Usage, answer: Answer | None) -> None:
+        charge(self._lease.job.run_id, usage, self.episode.pk)
+        if answer:
+            fields = vars(answer) | {"body": gzip.compress(answer.body.encode())}
+            with lifecycle.writing(self._lease):
+                KeptAnswer.objects.create(episode=self.episode, attempt=self._attempt, **fields)
+
+    def is_due(self) -> bool:
+        return not self._never_waits() or time.monotonic() >= self._due_at
+
+    def store(self, trace: Trace) -> None:
+        """Raises `ResumeError` if the episode does not repeat what is stored."""
+        if self.resuming:
+            self._check(trace)
+        if len(trace.steps) < len(self.stored_steps):
+            return
+        first = len(self.stored_steps) + 1 if self.resuming else 0
+        new = [part for part in self.recording.take() if first <= part.step <= len(trace.steps)]
+        store_progress(
+            self._lease, self.episode, trace, lambda: parts.store(self.episode, new), self._attempt
+        )
+        self._due_at = time.monotonic() + BATCH_SECONDS
+
+    def store_failed_request(self, step: int) -> None:
+        if transcript := self.requests.transcript:
+            with lifecycle.writing(self._lease):
+                FailedRequest(episode=self.episode, step=step, **vars(transcript)).save()
+
+    def _check(self, trace: Trace) -> None:
+        if not self._checked:
+            before, now = self.episode.envelope["provenance"], trace.provenance.model_dump(mode="json")
+            if any(before[name] != now[name] for name in ("agent_settings", "world_version")):
+                raise ResumeError("The agent or the world has a new version.")
+        steps = trace.steps[self._checked : len(self.stored_steps)]
+        for step in steps:
+            if step.model_dump(mode="json") != self.stored_steps[step.number - 1]:
+                raise ResumeError(f"Step {step.number} went differently.")
+        self._checked += len(steps)
+        if self._checked < len(self.stored_steps) and trace.ended_reason not in ("running", "error"):
+            raise ResumeError("It ended sooner.")
+
+    def _never_waits(self) -> bool:
+        """Not for a model nor for a real-time world, so a step that is kept back soon goes with the next."""
+        episode = self.episode
+        built_in = not (episode.agent.model or episode.agent.factory)
+        return built_in and episode.world == worlds.EMBEDDED and episode.mode == Episode.Mode.SOLO
