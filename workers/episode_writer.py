@@ -46,7 +46,7 @@ class EpisodeWriter:
         self._due_at = 0.0
 
     def _on_request(self, usage: Usage, answer: Answer | None) -> None:
-        charge(self._lease.job.run_id, usage, self.episode.pk)
+        charge(self._lease.job.run, self.episode.agent.spec, usage, self.episode.pk)
         if answer:
             fields = vars(answer) | {"body": gzip.compress(answer.body.encode())}
             with lifecycle.writing(self._lease):

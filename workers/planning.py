@@ -43,7 +43,9 @@ class _Spending:
             ModelSettings.model_validate(queued["settings"]),
         )
         self._referee = Referee(lease, lost)
-        self.requests = RequestLog(self._referee.cancelled, lambda usage, _: charge(lease.job.run_id, usage))
+        self.requests = RequestLog(
+            self._referee.cancelled, lambda usage, _: charge(lease.job.run, name, usage)
+        )
 
     def check_may_ask(self) -> None:
         self._referee.check_caps(self.name, self.requests)

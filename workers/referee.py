@@ -1,10 +1,10 @@
-"""Stores a job's episodes as they are played, and holds the run to its caps."""
+"""Stores a job's episodes as they are played, and holds the run to its caps and its owner's grants."""
 
 import functools
 import logging
 from collections.abc import Callable, Sequence
 
-from apps.runs import contests, lifecycle
+from apps.runs import contests, keys, lifecycle
 from apps.runs.lifecycle import Lease, LeaseLostError
 from apps.runs.models import Episode, Run
 from apps.runs.queueing import CAPS
@@ -24,7 +24,8 @@ class Referee:
         self.lease, self.run, self.lost = lease, lease.job.run, lost
         self._resume = resume
         self._token_cap, self._cost_cap = map(self.run.parameters.get, CAPS)
-        self._reason_to_stop = self._spent_cap()
+        refusals = (keys.reason_to_stop(self.run, agent) for agent in self.run.keys)
+        self._reason_to_stop = self._spent_cap() or next(filter(None, refusals), None)
         if self.cancelled():
             raise LeaseLostError
 
@@ -40,6 +41,7 @@ class Referee:
             self.check_caps(str(writer.episode.agent), writer.requests)
 
     def check_caps(self, spender: str, requests: RequestLog) -> None:
+        self._reason_to_stop = self._reason_to_stop or keys.reason_to_stop(self.run, spender, requests)
         if self._token_cap or self._cost_cap:
             self._reason_to_stop = self._reason_to_stop or self._spent_cap()
             if not requests.reports_tokens:

@@ -13,7 +13,7 @@ from apps.common.errors import RefusedError, refusal_of_file
 from apps.datasets import versions
 from apps.datasets.models import Version
 from apps.planning.models import Augmentation, Evaluation, Part, Recording
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog, keys, lifecycle
 from apps.runs.models import Agent, Job, Run, Status
 from apps.runs.queueing import check_prices, take_turn
 from apps.training import planners as learned
@@ -166,4 +166,5 @@ def _create(owner: User, kind: str, version: Version, asked: dict[str, Any], mod
         parameters={"dataset": str(version)}
         | {name: value for name, value in asked.items() if value is not None},
         lineup={agent.spec: agent.configuration for agent in models},
+        keys=keys.checked_uses(owner, models),
     )

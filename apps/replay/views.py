@@ -36,7 +36,7 @@ def episode_page(request: HttpRequest, pk: int) -> HttpResponse:
         "first_updates": [update_after(episode, Cursor())],
         "crash": episode.ended_reason == "crashed" and episode.envelope["error"],
         "may_judge": not task.success and goals.may_judge(user, episode),
-        "wants_goal": goals.wants_goal(episode),
+        "wants_goal": goals.wants_goal(episode) and goals.may_give_goal(cast(User, request.user), episode),
         "recorded": stored or episode.job.status in ACTIVE,
         "has_world": "clip" in stored,
         "may_attach": len(stored) < 2 and uploads.may_attach(user, episode),

@@ -1,4 +1,4 @@
-"""Tasks and endpoints are edited here. Runs, episodes and steps are a record, and only shown."""
+"""Tasks, endpoints and grants are edited here. Runs, episodes and steps are a record, and only shown."""
 
 import json
 from typing import Any, cast
@@ -7,15 +7,16 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseRedirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 import mineyard.agents
 from apps.common.admin import ReadOnly
 from apps.common.errors import RefusedError
-from apps.runs import catalog, lifecycle, model_agents
-from apps.runs.models import Agent, AgentVersion, Endpoint, Episode, Job, Run, Step, Task, TaskVersion
+from apps.runs import catalog, keys, lifecycle, model_agents
+from apps.runs.models import Agent, AgentVersion, Endpoint, Episode, Grant, Job, Run, Step, Task, TaskVersion
 from mineyard import tasks
 from mineyard.jsonfiles import FileError
 from mineyard.tasks.loading import task_data
@@ -107,6 +108,35 @@ class EndpointForm(forms.ModelForm[Endpoint]):
 class EndpointAdmin(admin.ModelAdmin[Endpoint]):
     form = EndpointForm
     list_display = ["name", "provider", "base_url", "key_variable"]
+
+
+class GrantForm(forms.ModelForm[Grant]):
+    key = forms.ChoiceField(choices=lambda: list(keys.titles().items()))
+    user = forms.ModelChoiceField(
+        User.objects.order_by("username"),
+        required=False,
+        empty_label="Every member",
+        help_text="A user's own grant takes the place of the one for every member.",
+    )
+
+
+@admin.register(Grant)
+class GrantAdmin(admin.ModelAdmin[Grant]):
+    form = GrantForm
+    list_display = ["__str__", "key_title", "allowed_models", "limit"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
+        """Without those of deleted endpoints."""
+        return super().get_queryset(request).filter(key__in=keys.titles()).select_related("user")
+
+    def response_post_save_add(self, request: HttpRequest, obj: Grant) -> HttpResponseRedirect:
+        return HttpResponseRedirect(reverse("usage"))
+
+    response_post_save_change = response_post_save_add
+
+    @admin.display(description="key")
+    def key_title(self, grant: Grant) -> str:
+        return keys.titles()[grant.key]
 
 
 class AgentVersionInline(ReadOnly, admin.TabularInline[AgentVersion, Agent]):

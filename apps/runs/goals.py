@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from apps.common.errors import RefusedError
-from apps.runs import catalog, nudges, worlds
+from apps.runs import catalog, kinds, nudges, worlds
 from apps.runs.models import ACTIVE, Episode, Run, Status
 from apps.runs.queueing import check_room, create_run, set_opponents, take_turn
 from apps.runs.templatetags.figures import few
@@ -87,8 +87,15 @@ def wants_goal(episode: Episode) -> bool:
     return episode.job.kind == STANDBY and episode.job.status in ACTIVE and not episode.goal
 
 
-def give_goal(episode: Episode, goal: str) -> None:
+def may_give_goal(user: User, episode: Episode) -> bool:
+    """A language model plays at its owner's expense."""
+    return not episode.run.keys or kinds.owns(user, episode.run)
+
+
+def give_goal(episode: Episode, user: User, goal: str) -> None:
     """The first one counts. It may come before the bot is in the world."""
+    if not may_give_goal(user, episode):
+        raise PermissionDenied(f"This bot spends {episode.run.owner}'s key, so its goal is theirs to give.")
     waiting = Episode.objects.filter(pk=episode.pk, job__kind=STANDBY, job__status__in=ACTIVE, goal="")
     if not waiting.update(goal=_task_of(goal).goal):
         raise RefusedError("goal", "This episode is not waiting for a goal.")

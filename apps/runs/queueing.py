@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from apps.common.errors import RefusedError
-from apps.runs import catalog, lifecycle, resuming, worlds
+from apps.runs import catalog, keys, lifecycle, resuming, worlds
 from apps.runs.models import Agent, Episode, Job, Run, Status
 from apps.runs.templatetags.figures import few
 from mineyard.agents import ModelSettings
@@ -64,6 +64,7 @@ def create_run(
         kind=kind,
         parameters={name: value for name, value in parameters.items() if value is not None},
         lineup={agent.spec: agent.configuration for agent in agents if agent.model},
+        keys=keys.checked_uses(owner, agents),
     )
     queued = lifecycle.enqueue(run, job_kind, len(jobs), world.queue, world.resource)
     new = []

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.runs import agent_pages, home, pool_page, run_pages, views
+from apps.runs import agent_pages, home, pool_page, run_pages, usage_page, views
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -18,6 +18,7 @@ urlpatterns = [
     path("episodes/<int:pk>/trace.json", views.episode_trace, name="trace"),
     path("episodes/<int:pk>/goal/", views.give_goal, name="goal"),
     path("episodes/<int:pk>/verdict/", views.judge, name="verdict"),
+    path("usage/", usage_page.usage, name="usage"),
     path("agents/", agent_pages.agent_list, name="agents"),
     path("agents/new/", agent_pages.agent_page, name="new-agent"),
     path("agents/<int:pk>/", agent_pages.agent_page, name="agent"),

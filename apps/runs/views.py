@@ -88,7 +88,7 @@ def episode_list(request: HttpRequest) -> HttpResponse:
 def give_goal(request: HttpRequest, pk: int) -> HttpResponse:
     episode = get_object_or_404(Episode, pk=pk)
     with refusal_shown(request):
-        goals.give_goal(episode, request.POST.get("goal", ""))
+        goals.give_goal(episode, cast(User, request.user), request.POST.get("goal", ""))
     return redirect(episode)
 
 

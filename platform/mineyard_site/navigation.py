@@ -30,6 +30,7 @@ BAR = [
 ]
 MENU = [
     Link("Your account", "/account/"),
+    Link("Usage", "/usage/"),
     Link("Team", "/team/", least=Role.ADMIN),
     Link("API", "/api/v1/docs/"),
     Link("Admin", "/admin/", least=Role.MEMBER),

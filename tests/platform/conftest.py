@@ -123,7 +123,7 @@ def record(queue, work):
         def handler(lease, lost):
             episode = lease.job.episodes.get()
             store_progress(lease, episode, trace)
-            charge(run.pk, usage_of(trace), episode.pk)
+            charge(run, agent, usage_of(trace), episode.pk)
             return lambda: store_result(episode, trace)
 
         work(handler)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import threading
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
 
 from apps.leaderboard.models import Submission
-from apps.runs.models import Agent, Run
+from apps.runs.models import Agent, Grant, Run, Spending
 from apps.training import checkpoints
 from apps.training.models import Checkpoint
 from mineyard.errors import InputError, PlatformError
@@ -39,6 +39,8 @@ def yard(transactional_db, api, user, pages, tmp_path, monkeypatch):
     small_suite()
     played("bot", "10", "11", settings={"z": 1e22, "a": 0.1 + 0.2, "m": 1.0})
     Agent.objects.create(spec="odd", description=AWKWARD, settings={"text": AWKWARD, "nothing": None})
+    Grant.objects.create(key="openai", allowed_models=AWKWARD, monthly_cost=0.1 + 0.2)
+    Spending.objects.create(user=user, key="openai", month=date(2020, 2, 1), input_tokens=2**53, cost=1e-7)
     Submission.objects.create(owner=user, seed=2**53 - 1, content=bytes(range(256)), reason=AWKWARD)
     Submission.objects.update(created_at=datetime(2020, 2, 29, 1, 2, 3, 456789, UTC))
     assert upload(api, checkpoint_bytes()).status_code == 201

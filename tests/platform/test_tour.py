@@ -248,6 +248,17 @@ def test_a_submission(tour, page, live, tmp_path):
     tour.look("uploaded")
 
 
+def test_a_key_is_shared(tour):
+    tour.page.goto("/usage/")
+    tour.follow("Share the openai key")
+    tour.page.locator("[name=allowed_models]").fill("gpt-4.1-mini gpt-5*")
+    tour.page.locator("[name=monthly_cost]").fill("50")
+    tour.look("grant")
+    tour.press("Save")
+    expect(tour.page.locator("main")).to_contain_text("every member: gpt-4.1-mini gpt-5*; $50.00 a month")
+    tour.look("usage")
+
+
 def test_a_newcomer(tour, page, live):
     page.goto("/team/")
     page.locator("#id_role").select_option(label="Viewer")

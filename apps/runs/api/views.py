@@ -100,7 +100,7 @@ class EpisodeViewSet(viewsets.ReadOnlyModelViewSet[Episode]):
     @action(["POST"], detail=True)
     def goal(self, request: Request, pk: str) -> Response:
         """Give an agent that stands by its goal."""
-        goals.give_goal(self.get_object(), **body_of(request, requests.GivenGoal))
+        goals.give_goal(self.get_object(), cast(User, request.user), **body_of(request, requests.GivenGoal))
         return self.retrieve(request)
 
     @extend_schema(request=requests.Verdict)

@@ -1,5 +1,6 @@
 from apps.runs.models.catalog import Agent, AgentVersion, Endpoint, Task, TaskVersion
 from apps.runs.models.episodes import CAPABILITIES, Episode, Step
+from apps.runs.models.keys import Grant, Spending
 from apps.runs.models.pool import Installation, Worker
 from apps.runs.models.remote import RemoteLink
 from apps.runs.models.requests import FailedRequest, KeptAnswer
@@ -14,11 +15,13 @@ __all__ = [
     "Endpoint",
     "Episode",
     "FailedRequest",
+    "Grant",
     "Installation",
     "Job",
     "KeptAnswer",
     "RemoteLink",
     "Run",
+    "Spending",
     "Status",
     "Step",
     "Tag",

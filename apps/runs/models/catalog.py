@@ -69,6 +69,11 @@ class Endpoint(models.Model):
         return f"{self.name} ({self.provider})"
 
     @property
+    def key(self) -> str:
+        """What grants and spending name. It stays if the endpoint is renamed, and is never used again."""
+        return f"endpoint/{self.pk}"
+
+    @property
     def setting(self) -> dict[str, str]:
         """As `ModelSettings.endpoint` takes it."""
         names = ("base_url", "key_variable", "api_version")

@@ -24,6 +24,7 @@ class Run(models.Model):
     notes = models.TextField(blank=True)
     parameters = models.JSONField()
     lineup = models.JSONField(default=dict, help_text="How each agent was configured when this was queued.")
+    keys = models.JSONField(default=dict, help_text="The `keys.KeyUse` of each agent in the lineup.")
     most_running = models.PositiveIntegerField(null=True, help_text="How many of its jobs may run at once.")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
     error = models.TextField(blank=True)
