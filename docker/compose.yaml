@@ -1,4 +1,4 @@
-# A team's platform on one machine. docs/deployment.md explains it.
+# A team's platform on one machine. docs/how-to/deploy.md explains it.
 name: mineyard
 
 x-confined: &confined

@@ -1,4 +1,4 @@
-"""Measure and train Minecraft agents. `docs/benchmarking.md` shows these names at work."""
+"""Measure and train Minecraft agents. `docs/how-to/write-an-agent.md` shows these names at work."""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -1,1 +1,1 @@
-"""Suites, rankings and submissions. See `docs/leaderboard.md`."""
+"""Suites, rankings and submissions. See `docs/concepts/leaderboard.md`."""

@@ -1,1 +1,1 @@
-"""Trainings, ablations and checkpoints, without torch. `docs/training-runs.md` describes them."""
+"""Trainings, ablations and checkpoints, without torch. See `docs/how-to/train-on-the-platform.md`."""

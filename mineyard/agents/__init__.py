@@ -1,4 +1,4 @@
-"""Whatever picks the next tool or skill. See `docs/benchmarking.md`."""
+"""Whatever picks the next tool or skill. See `docs/reference/agents.md`."""
 
 from mineyard.agents.base import Agent, Briefing, Decision, ForfeitError
 from mineyard.agents.settings import Endpoint, ModelSettings

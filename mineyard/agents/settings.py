@@ -1,4 +1,4 @@
-"""How a language model plays. See `docs/models.md`."""
+"""How a language model plays. See `docs/reference/models.md`."""
 
 import re
 from typing import Annotated, Literal, Self

@@ -1,4 +1,4 @@
-"""Lets an agent on this machine play a platform's episodes. See `docs/own-agent.md`."""
+"""Lets an agent on this machine play a platform's episodes. See `docs/how-to/remote-agent.md`."""
 
 from mineyard.client.playing import Player, play
 from mineyard.client.protocol import Result

@@ -1,4 +1,4 @@
-"""Traces as files. See `docs/traces.md`."""
+"""Traces as files. See `docs/reference/traces.md`."""
 
 import json
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """What is kept beside a trace so that people can watch it. No score or digest rests on it.
 
-`docs/replay.md` describes the file.
+`docs/reference/recordings.md` describes the file.
 """
 
 import gzip

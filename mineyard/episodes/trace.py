@@ -1,4 +1,4 @@
-"""The record of one episode. `docs/traces.md` describes the file."""
+"""The record of one episode. `docs/reference/traces.md` describes the file."""
 
 import hashlib
 import json

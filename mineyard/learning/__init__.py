@@ -1,4 +1,4 @@
-"""Training policies of skills. `docs/training.md` describes it.
+"""Training policies of skills. `docs/concepts/policies.md` describes it.
 
 `settings`, `results`, `checkpoints` and `report` import neither torch nor Numba.
 """

@@ -1,1 +1,1 @@
-"""Datasets of plans, and planners. See `docs/datasets.md` and `docs/plan-evaluation.md`."""
+"""Datasets of plans, and planners. See `docs/reference/datasets.md` and `docs/how-to/evaluate-plans.md`."""

@@ -1,4 +1,4 @@
-"""How plans are scored. `docs/plan-evaluation.md` defines each metric."""
+"""How plans are scored. `docs/concepts/plan-metrics.md` defines each metric."""
 
 import math
 from collections import Counter, defaultdict

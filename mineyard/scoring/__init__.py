@@ -1,4 +1,4 @@
-"""Scores a trace on six dimensions. See `docs/scoring.md`."""
+"""Scores a trace on six dimensions. See `docs/concepts/scoring.md`."""
 
 from mineyard.scoring.progress import achieved_milestones
 from mineyard.scoring.scorecard import SCORER_VERSION, Capabilities, Scorecard

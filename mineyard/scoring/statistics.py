@@ -1,4 +1,4 @@
-"""95% intervals and paired tests, as pure functions. `docs/leaderboard.md` has their measured coverage.
+"""95% intervals and paired tests, as pure functions. `docs/results/statistics.md` has their coverage.
 
 A *stratum* is one task's results, with one value from 0 to 1 for each seed. Every task weighs the same.
 """

@@ -1,1 +1,1 @@
-"""The simulator: a compiled model of the skills. `docs/simulator.md` describes it."""
+"""The simulator: a compiled model of the skills. `docs/concepts/simulator.md` describes it."""

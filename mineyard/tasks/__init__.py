@@ -1,4 +1,4 @@
-"""A task is a goal, a world setup, a success rule and a milestone graph. See `docs/tasks.md`."""
+"""A task is a goal, a world setup, a success rule and a milestone graph. See `docs/reference/tasks.md`."""
 
 from mineyard.tasks.disturbances import Disturbance
 from mineyard.tasks.loading import TaskError, bundled_tasks, find_bundled, load_task, parse_task, read_task

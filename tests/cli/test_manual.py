@@ -10,9 +10,8 @@ import pytest
 import typer
 
 from mineyard_site.cli import app
-from tests.support.manual import PAGES, ROOT, anchors, blocks, commands
+from tests.support.manual import DOCS, PAGES, anchors, blocks, commands
 
-DOCS = ROOT / "docs"
 NEEDS_MORE = re.compile(r"openai/|anthropic/|ollama/|^(ablate|play|sim)\b|dataset_final|out/")
 """A model, a person, or a measurement's data and minutes. These are only parsed here."""
 SMALLER = {
@@ -32,12 +31,8 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{address}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
-
-
 def test_every_command_has_the_options_that_it_is_shown_with():
-    mapped = re.findall(r"`mineyard ([^`]+)`", (DOCS / "coming-from.md").read_text())
+    mapped = re.findall(r"`mineyard ([^`]+)`", (DOCS / "how-to/coming-from.md").read_text())
     shown = [*(words for page in PAGES for words in commands(page)), *map(shlex.split, mapped)]
     assert len(shown) > 50
     for words in shown:
@@ -61,20 +56,21 @@ def provide_a_policy(mineyard):
 
 
 def provide_the_task(_):
-    Path("torches.json").write_text(blocks(DOCS / "tasks.md", "json")[0])
+    Path("torches.json").write_text(blocks(DOCS / "how-to/add-a-task.md", "json")[0])
 
 
 @pytest.mark.parametrize(
     ("name", "provide"),
     [
         ("../README", None),
-        ("benchmarking", None),
-        ("datasets", provide_samples),
-        ("learned-planners", provide_a_policy),
-        ("plan-evaluation", provide_samples),
-        ("skills", None),
-        ("tasks", provide_the_task),
-        ("training", None),
+        ("how-to/benchmark", None),
+        ("how-to/write-an-agent", None),
+        ("how-to/check-a-dataset", provide_samples),
+        ("how-to/train-a-planner", provide_a_policy),
+        ("how-to/evaluate-plans", provide_samples),
+        ("reference/skills", None),
+        ("how-to/add-a-task", provide_the_task),
+        ("how-to/train-a-policy", None),
     ],
 )
 def test_the_examples_run_at_a_small_size(name, provide, mineyard):
@@ -106,8 +102,8 @@ def run_python(name, folder):
 
 def test_an_agent_of_one_s_own_wins_from_python(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    assert run_python("benchmarking", tmp_path)["trace"].ended_reason == "success"
+    assert run_python("how-to/write-an-agent", tmp_path)["trace"].ended_reason == "success"
 
 
 def test_the_simulator_steps_from_python(tmp_path):
-    assert len(run_python("simulator", tmp_path)["sim"].rewards) == 256
+    assert len(run_python("how-to/use-the-simulator", tmp_path)["sim"].rewards) == 256

@@ -1,6 +1,6 @@
 """The manual's API examples run against a real `mineyard up`, and the addresses that it names exist.
 
-The example of `own-agent.md` is in `test_remote.py`.
+The example of `remote-agent.md` is in `test_remote.py`.
 """
 
 import json
@@ -14,9 +14,8 @@ from django.urls import is_valid_path
 
 from mineyard.episodes.files import read_trace
 from tests.platform.running import MINEYARD, PATIENCE_SECONDS
-from tests.support.manual import PAGES, ROOT, blocks
+from tests.support.manual import DOCS, PAGES, blocks
 
-DOCS = ROOT / "docs"
 USUAL_ADDRESS = "http://127.0.0.1:8000"
 SMALLER = {
     "sleep 1": "sleep 0.2",
@@ -34,7 +33,7 @@ def run_examples(live, tmp_path):
     """Runs a page's shell examples as one script, and gives its output. What stays queued is cancelled."""
     if not (shutil.which("curl") and shutil.which("jq")):
         pytest.skip("the API's examples need curl and jq on PATH")
-    functions = blocks(DOCS / "api.md", "sh")[0]
+    functions = blocks(DOCS / "how-to/use-the-api.md", "sh")[0]
     assert USUAL_ADDRESS in functions
     earlier = {run["id"] for run in live.api("runs/")["results"]}
     ours = {USUAL_ADDRESS: live.address, "$(mineyard token)": live.authorization["Authorization"].split()[1]}
@@ -65,7 +64,7 @@ def run_examples(live, tmp_path):
 
 
 def test_a_benchmark_is_queued_read_and_watched(run_examples, tmp_path):
-    scores, *watched = run_examples("api").splitlines()
+    scores, *watched = run_examples("how-to/use-the-api").splitlines()
     assert json.loads(scores) == {"seed": 1, "success": True, "score": 1}
     trace = read_trace(tmp_path / "trace.json")
     assert (trace.provenance.seed, trace.ended_reason) == (1, "success")
@@ -73,13 +72,13 @@ def test_a_benchmark_is_queued_read_and_watched(run_examples, tmp_path):
 
 
 def test_an_agent_of_one_s_own_is_submitted(run_examples, live):
-    run_examples("leaderboard", python_from="benchmarking")
+    run_examples("how-to/submit-results", python_from="how-to/write-an-agent")
     uploads = live.api("submissions/?agent=admin/my-agent")["results"]
     assert [each["status"] for each in uploads] == ["verified"]
 
 
 def test_a_policy_is_trained_and_used(run_examples):
-    printed = run_examples("training-runs").replace("}{", "},{")
+    printed = run_examples("how-to/train-on-the-platform").replace("}{", "},{")
     benchmark, ablation, planner, hybrid = json.loads(f"[{printed}]")
     [policy] = benchmark["parameters"]["agents"]
     assert re.fullmatch("policy:dqn-[0-9a-f]{12}", policy)

@@ -73,7 +73,7 @@ def client_options(live):
 
 
 def test_the_documented_example_plays(live):
-    page = (Path(__file__).parents[2] / "docs/own-agent.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/how-to/remote-agent.md").read_text()
     example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     assert len(example.splitlines()) < 30
     variables = {f"MINEYARD_{name.upper()}": value for name, value in client_options(live).items()}

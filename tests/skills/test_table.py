@@ -99,7 +99,7 @@ def test_demand_follows_the_recipes_backward(plan, goal, owned, resource, amount
 
 
 def test_the_manual_lists_each_skill():
-    manual = (Path(__file__).parents[2] / "docs" / "skills.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/skills.md").read_text()
     assert [
         s.name for s in SKILLS.values() if f"| {s.id} | `{s.name}` | {s.description} |" not in manual
     ] == []

@@ -1,1 +1,1 @@
-"""Users' own agents, which play over a WebSocket. See `docs/own-agent.md`."""
+"""Users' own agents, which play over a WebSocket. See `docs/how-to/remote-agent.md`."""

@@ -1,5 +1,5 @@
 /**
- * Records the world as a bot was sent it, so it works on any server. `docs/replay.md` describes a clip.
+ * Records the world as a bot was sent it, so it works on any server. `docs/reference/recordings.md` has the format.
  * It only listens: it sends no packet, sets no timer and draws no random number, so no trace depends on it.
  */
 import { gzipSync } from 'node:zlib'

@@ -1,4 +1,4 @@
-"""The Decision Transformer and the T5 planner. `docs/learned-planners.md` describes them.
+"""The Decision Transformer and the T5 planner. `docs/concepts/learned-planners.md` describes them.
 
 `settings` and `records` import neither torch nor Numba.
 """

@@ -1,4 +1,4 @@
-"""Django's settings, by topic. `docs/platform.md` and `docs/deployment.md` list the variables."""
+"""Django's settings, by topic. `docs/how-to/deploy.md` lists the variables."""
 
 # ruff: noqa: F403
 from mineyard_site.settings.api import *
