@@ -4,7 +4,7 @@ import { type WebSocket, WebSocketServer } from 'ws'
 import { matchesSecret } from '../secrets.ts'
 import type { Operations } from './operations.ts'
 
-const LARGEST_REQUEST = 1 << 20
+const MAX_REQUEST_BYTES = 1 << 20
 const clients = new Set<WebSocket>()
 
 /** Tells Python's watchdog that a long request is still getting on. */
@@ -31,7 +31,7 @@ export async function serveBridge(operations: Operations, secret: string): Promi
   const server = new WebSocketServer({
     host: '127.0.0.1',
     port: 0,
-    maxPayload: LARGEST_REQUEST,
+    maxPayload: MAX_REQUEST_BYTES,
     verifyClient: ({ req }: { req: { headers: { authorization?: string } } }) =>
       matchesSecret(req.headers.authorization ?? '', `Bearer ${secret}`),
   })

@@ -24,9 +24,9 @@ export const FACES = [
 export const vec = ({ x, y, z }: Point): Vec3 => new Vec3(x, y, z)
 export const centre = ({ x, y, z }: Point): Vec3 => new Vec3(x + 0.5, y + 0.5, z + 0.5)
 export const label = ({ x, y, z }: Point): string => `(${x}, ${y}, ${z})`
-export const same = (a: Point, b: Point): boolean => a.x === b.x && a.y === b.y && a.z === b.z
+export const samePoint = (a: Point, b: Point): boolean => a.x === b.x && a.y === b.y && a.z === b.z
 export const yawTowards = (dx: number, dz: number): number => Math.atan2(-dx, -dz)
-export const tenths = (value: number): number => Math.round(value * 10) / 10
+export const roundToTenth = (value: number): number => Math.round(value * 10) / 10
 
 export function distance(a: Point, b: Point): number {
   return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2)

@@ -8,11 +8,11 @@ import { adaptToRealServer } from './real-server.ts'
 
 const JOIN_MS = 30_000
 /** A server says nothing while `/locate` searches. */
-const LONGEST_STALL_MS = 180_000
+const MAX_STALL_MS = 180_000
 /** Paper turns away a second login from one address within four seconds. */
 const THROTTLE_MS = 4500
-const MOST_LOGINS = 4
-const ARRIVAL_TICKS = 600
+const MAX_LOGINS = 4
+const SETTLE_TICKS = 600
 const VIEW_DISTANCE = 3
 
 cacheDataLookups()
@@ -20,7 +20,7 @@ cacheDataLookups()
 export type Address = { host: string; port: number; version: string } | { socket: Duplex }
 
 function transport(address: Address): Partial<BotOptions> {
-  if ('host' in address) return { ...address, checkTimeoutInterval: LONGEST_STALL_MS }
+  if ('host' in address) return { ...address, checkTimeoutInterval: MAX_STALL_MS }
   return {
     // The bot's own check would run on the stepped clock.
     checkTimeoutInterval: 2 ** 30,
@@ -40,7 +40,7 @@ export async function join(username: string, address: Address): Promise<Player> 
     try {
       return await logIn(username, address)
     } catch (error) {
-      if (logins === MOST_LOGINS || !(error as Error).message.includes('Connection throttled')) throw error
+      if (logins === MAX_LOGINS || !(error as Error).message.includes('Connection throttled')) throw error
       await new Promise((resolve) => setTimeout(resolve, THROTTLE_MS))
     }
   }
@@ -70,19 +70,19 @@ async function logIn(username: string, address: Address): Promise<Player> {
     bot.once('end', (reason) => reject(new Error(`${username} could not join the server: ${reason}`)))
   }).finally(() => clearTimeout(timer))
   if ('host' in address) adaptToRealServer(player)
-  await arrive(player)
+  await waitUntilSettled(player)
   return player
 }
 
 /** Waits until the bot has the chunks around it and has come to rest, as after joining or a teleport. */
-export async function arrive(player: Player): Promise<void> {
+export async function waitUntilSettled(player: Player): Promise<void> {
   const { blocks } = player
   const loaded = () =>
     [-32, 0, 32].every((dx) =>
       [-32, 0, 32].every((dz) => blocks.column((player.feet.x + dx) >> 4, (player.feet.z + dz) >> 4)),
     )
-  player.begin()
+  player.beginCall()
   await player.sync()
   await player.tick()
-  await player.until(() => loaded() && player.landed, ARRIVAL_TICKS)
+  await player.until(() => loaded() && player.landed, SETTLE_TICKS)
 }

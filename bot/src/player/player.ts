@@ -4,12 +4,12 @@ import { Vec3 } from 'vec3'
 import { TICK_MS } from '../rules/time.ts'
 import { EYE_HEIGHT, type Point, yawTowards } from './geometry.ts'
 import { Failure, type GameEvent } from './outcome.ts'
-import { BlockView } from './senses/blocks.ts'
-import type { Entity } from './senses/creatures.ts'
-import { Radar } from './senses/radar.ts'
+import { BlockView } from './perception/blocks.ts'
+import type { Entity } from './perception/entities.ts'
+import { Radar } from './perception/radar.ts'
 
 const ROUND_TRIP_TICKS = 100
-const MOST_UNREAD_CHAT = 100
+const MAX_UNREAD_CHAT = 100
 
 /** A connected bot. Each wait of a tool goes through `tick`, which is where deadlines and cancelling act. */
 export class Player {
@@ -17,7 +17,7 @@ export class Player {
   readonly blocks: BlockView
   readonly radar: Radar
   /** Tells onlookers where the bot sets out for, and what it turns to work on. */
-  readonly aims = new EventEmitter<{ travel: [{ x: number; y?: number; z: number }]; face: [Point] }>()
+  readonly targets = new EventEmitter<{ travel: [{ x: number; y?: number; z: number }]; face: [Point] }>()
   /** Places by `label`. */
   readonly dug = new Set<string>()
   readonly placed = new Set<string>()
@@ -25,7 +25,7 @@ export class Player {
   /** Items that the open call needs, and that must not be built with on the way. */
   reserved: Record<string, number> = {}
   events: GameEvent[] = []
-  heard: { username: string; message: string }[] = []
+  unreadChat: { username: string; message: string }[] = []
   /** Whether to keep afloat in water. Only a dive turns it off. */
   floating = true
   private readonly dead = new WeakSet<Entity>()
@@ -42,20 +42,23 @@ export class Player {
     this.radar = new Radar(bot, this.blocks)
     bot.on('physicsTick', () => this.wake())
     // Physics pauses while the bot is dead or its chunk is missing; deadlines must not.
-    const pulse = setInterval(() => Date.now() - this.lastTickAt > 2 * TICK_MS && this.wake(), 5 * TICK_MS)
+    const fallbackTimer = setInterval(
+      () => Date.now() - this.lastTickAt > 2 * TICK_MS && this.wake(),
+      5 * TICK_MS,
+    )
     bot.on('entityDead', (entity) => void this.dead.add(entity))
     bot.on('entitySpawn', (entity) => void this.dead.delete(entity))
     bot._client.on('statistics', () => void this.statistics.answered++)
     bot.on('death', () => this.interrupt('The bot died.'))
     bot.on('chat', (username, message) => {
-      if (this.heard.length < MOST_UNREAD_CHAT) this.heard.push({ username, message })
+      if (this.unreadChat.length < MAX_UNREAD_CHAT) this.unreadChat.push({ username, message })
     })
     bot.on('kicked', (reason) => {
       this.disconnection ??= new Error(`The server kicked ${bot.username}: ${JSON.stringify(reason)}`)
     })
     bot.on('end', (reason) => {
       this.disconnection ??= new Error(`${bot.username} lost its connection (${reason}).`)
-      clearInterval(pulse)
+      clearInterval(fallbackTimer)
       this.wake()
     })
   }
@@ -88,19 +91,19 @@ export class Player {
     return Math.floor(Date.now() / TICK_MS)
   }
 
-  sees(entity: Entity): boolean {
+  isAlive(entity: Entity): boolean {
     return entity.isValid && !this.dead.has(entity)
   }
 
   face(target: Point): void {
-    this.aims.emit('face', target)
+    this.targets.emit('face', target)
     const { x, y, z } = this.eyes
     const pitch = Math.atan2(target.y - y, Math.hypot(target.x - x, target.z - z))
     void this.bot.look(yawTowards(target.x - x, target.z - z), pitch, true)
   }
 
   /** Starts a call that may last `ticks`. */
-  begin(ticks = Infinity): void {
+  beginCall(ticks = Infinity): void {
     this.deadline = this.now + ticks
     this.interruption = null
     this.reserved = {}
@@ -140,12 +143,12 @@ export class Player {
   }
 
   /** Waits for the server's answer, which may come within the tick. Gives false if it does not come. */
-  async answer(reply: Promise<unknown>): Promise<boolean> {
+  async awaitReply(reply: Promise<unknown>): Promise<boolean> {
     let timer: NodeJS.Timeout | undefined
-    const silence = new Promise<boolean>((resolve) => {
+    const timeout = new Promise<boolean>((resolve) => {
       timer = setTimeout(() => resolve(false), ROUND_TRIP_TICKS * TICK_MS)
     })
-    const answered = await Promise.race([reply.then(() => true), silence]).finally(() => clearTimeout(timer))
+    const answered = await Promise.race([reply.then(() => true), timeout]).finally(() => clearTimeout(timer))
     this.checkConnected()
     return answered
   }
@@ -164,7 +167,7 @@ export class Player {
     }
     client.on('statistics', listen)
     client.write('client_command', { actionId: 1 })
-    await this.answer(reply).finally(() => client.off('statistics', listen))
+    await this.awaitReply(reply).finally(() => client.off('statistics', listen))
   }
 
   private wake(): void {

@@ -4,12 +4,12 @@ import { EYE_HEIGHT } from './geometry.ts'
 import type { Player } from './player.ts'
 
 /** The server sizes a player in float32. A narrower bot stops inside the wall, and is pushed back for ever. */
-function matchServersBody(bot: Bot): void {
+function matchServerHitbox(bot: Bot): void {
   Object.assign(bot.physics, { playerHalfWidth: Math.fround(0.3), playerHeight: Math.fround(1.8) })
 }
 
 /** From 1.21.9 a velocity comes in blocks a tick, and mineflayer still divides it by 8,000. */
-function takeKnockback(bot: Bot): void {
+function fixKnockback(bot: Bot): void {
   bot._client.on('entity_velocity', ({ entityId, velocity: { x, y, z } }) => {
     bot.entities[entityId]?.velocity.set(x, y, z)
   })
@@ -43,7 +43,7 @@ function digWithoutEnchantments({ bot, blocks }: Player): void {
 }
 
 /** A server that disagrees with a click resends slots, which must not land on top of the next click. */
-function clickInStep(player: Player): void {
+function syncAfterClicks(player: Player): void {
   const { clickWindow } = player.bot
   player.bot.clickWindow = (...click) => clickWindow(...click).then(() => player.sync())
 }
@@ -51,11 +51,11 @@ function clickInStep(player: Player): void {
 export function adaptToRealServer(player: Player): void {
   const { bot } = player
   const since = (version: string) => bot.registry.version['>='](version)
-  matchServersBody(bot)
-  clickInStep(player)
+  matchServerHitbox(bot)
+  syncAfterClicks(player)
   // Nothing stops a player's own time, so the bot would drown while its agent thinks.
   bot.on('physicsTick', () => player.keepAfloat())
   if (since('1.20.5')) digWithoutEnchantments(player)
   if (since('1.21.3') && !since('1.21.6')) sneakByAction(bot)
-  if (since('1.21.9')) takeKnockback(bot)
+  if (since('1.21.9')) fixKnockback(bot)
 }

@@ -1,6 +1,6 @@
+import { type Entity, isMob } from '../player/perception/entities.ts'
+import { RADAR_RANGE } from '../player/perception/radar.ts'
 import type { Player } from '../player/player.ts'
-import { type Entity, isMob } from '../player/senses/creatures.ts'
-import { RADAR_RANGE } from '../player/senses/radar.ts'
 
 /** Positions count sixteenths of a block, and angles degrees. */
 const PER_BLOCK = 16
@@ -33,7 +33,7 @@ export class ActorLog {
     this.player = player
     this.known = new Set(Object.values(player.bot.entities))
     player.bot.on('entitySpawn', (entity) => void this.known.add(entity))
-    this.own = this.introduce(player.bot.entity, 'player', player.bot.username)
+    this.own = this.addActor(player.bot.entity, 'player', player.bot.username)
   }
 
   idOf(entity: Entity): number | undefined {
@@ -42,15 +42,19 @@ export class ActorLog {
 
   sample(tick: number, everyone = false): void {
     const { bot, position } = this.player
-    if (everyone || tick % OWN_PERIOD === 0) this.follow(this.own, bot.entity, tick)
+    if (everyone || tick % OWN_PERIOD === 0) this.logPose(this.own, bot.entity, tick)
     if (!everyone && tick % OTHERS_PERIOD !== 0) return
     for (const entity of this.known) {
       const there = bot.entities[entity.id] === entity && entity !== bot.entity
       if (!there) this.known.delete(entity)
       const track = this.tracks.get(entity)
-      if (there && entity.position.distanceSquared(position) < RADAR_RANGE ** 2 && this.player.sees(entity)) {
-        const followed = track ?? this.meet(entity)
-        if (followed) this.follow(followed, entity, tick)
+      if (
+        there &&
+        entity.position.distanceSquared(position) < RADAR_RANGE ** 2 &&
+        this.player.isAlive(entity)
+      ) {
+        const followed = track ?? this.startTracking(entity)
+        if (followed) this.logPose(followed, entity, tick)
       } else if (track) {
         this.tracks.delete(entity)
         this.gone.push([tick, track.id])
@@ -68,28 +72,28 @@ export class ActorLog {
     return { actors, poses, gone }
   }
 
-  private meet(entity: Entity): Track | undefined {
+  private startTracking(entity: Entity): Track | undefined {
     let track: Track | undefined
     if (entity.name === 'item') {
       const stack = entity.metadata[ITEM_SLOT] as { itemId?: number } | undefined
       const item = this.player.bot.registry.items[stack?.itemId ?? -1]
-      track = item && this.introduce(entity, 'item', item.name)
+      track = item && this.addActor(entity, 'item', item.name)
     } else if (entity.type === 'player') {
-      track = this.introduce(entity, 'player', entity.username)
+      track = this.addActor(entity, 'player', entity.username)
     } else if (isMob(entity)) {
-      track = this.introduce(entity, entity.type === 'hostile' ? 'monster' : 'animal', entity.name)
+      track = this.addActor(entity, entity.type === 'hostile' ? 'monster' : 'animal', entity.name)
     }
     if (track) this.tracks.set(entity, track)
     return track
   }
 
-  private introduce(entity: Entity, kind: string, name = 'unknown'): Track {
+  private addActor(entity: Entity, kind: string, name = 'unknown'): Track {
     const id = this.count++
     this.actors.push({ id, kind, name, width: entity.width, height: entity.height })
     return { id, pose: [], seenAt: 0, loggedAt: 0 }
   }
 
-  private follow(track: Track, { position, yaw, pitch }: Entity, tick: number): void {
+  private logPose(track: Track, { position, yaw, pitch }: Entity, tick: number): void {
     const x = Math.round(position.x * PER_BLOCK)
     const y = Math.round(position.y * PER_BLOCK)
     const z = Math.round(position.z * PER_BLOCK)

@@ -3,16 +3,16 @@
  * It only listens: it sends no packet, sets no timer and draws no random number, so no trace depends on it.
  */
 import { gzipSync } from 'node:zlib'
+import type { Entity } from '../player/perception/entities.ts'
 import type { Player } from '../player/player.ts'
-import type { Entity } from '../player/senses/creatures.ts'
 import { ActorLog } from './actors.ts'
 import { TerrainLog } from './terrain.ts'
 
 /** Far above any step's. A bot that stays on a real server after its episode is never asked for its clip. */
-const MOST_ENTRIES = 1_000_000
+const MAX_ENTRIES = 1_000_000
 const COMPRESSION_LEVEL = 3
 
-export class Recorder {
+export class SceneRecorder {
   private readonly player: Player
   private readonly terrain: TerrainLog
   private readonly actors: ActorLog
@@ -34,12 +34,12 @@ export class Recorder {
     })
     player.bot.on('entityHurt', noteActor('hurt'))
     player.bot.on('entitySwingArm', noteActor('swing'))
-    player.aims.on('travel', ({ x, y, z }) => this.note('travel', x, y ?? null, z))
-    player.aims.on('face', ({ x, y, z }) => this.note('face', ...[x, y, z].map(Math.floor)))
+    player.targets.on('travel', ({ x, y, z }) => this.note('travel', x, y ?? null, z))
+    player.targets.on('face', ({ x, y, z }) => this.note('face', ...[x, y, z].map(Math.floor)))
   }
 
   /** All since the clip before, as one gzipped line of JSON, in base64. */
-  cut(step: number): string {
+  takeClip(step: number): string {
     this.sample(true)
     const { tick: ticks, events } = this
     const daytime = this.player.bot.time.timeOfDay
@@ -54,12 +54,12 @@ export class Recorder {
   }
 
   private get full(): boolean {
-    return this.terrain.size + this.actors.size + this.events.length > MOST_ENTRIES
+    return this.terrain.size + this.actors.size + this.events.length > MAX_ENTRIES
   }
 
   private sample(everyone = false): void {
     const { tick } = this
-    this.terrain.survey(tick)
+    this.terrain.logNearby(tick)
     this.actors.sample(tick, everyone)
     const held = this.player.bot.heldItem?.name ?? null
     if (held !== this.held) this.note('hold', held)

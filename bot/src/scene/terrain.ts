@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib'
+import type { Section } from '../player/perception/blocks.ts'
 import type { Player } from '../player/player.ts'
-import type { Section } from '../player/senses/blocks.ts'
 
 const CHUNK_RADIUS = 3
 const BLOCKS_BELOW = 16
 /** Valleys and sea floors in view lie above it, however high the bot stands. */
-const LOWEST_GROUND = 40
+const MIN_GROUND_Y = 40
 
 /** A section as the protocol packs it. One of a single state has no `data`; a very mixed one, no `palette`. */
 interface Packed {
@@ -34,13 +34,13 @@ export class TerrainLog {
   private readonly floors = new Map<string, number>()
   /** By section. A column that the server sends again is mostly the same. */
   private readonly checksums = new Map<string, number | null>()
-  private surveyed = ''
+  private loggedAround = ''
 
   constructor(player: Player, tick: () => number | null) {
     this.player = player
     player.bot.on('chunkColumnLoad', ({ x, z }) => {
       this.floors.delete(`${x >> 4},${z >> 4}`)
-      this.surveyed = ''
+      this.loggedAround = ''
     })
     player.bot.on('blockUpdate', (before, after) => {
       const now = tick()
@@ -57,13 +57,13 @@ export class TerrainLog {
     return this.sections.length * 100 + this.changes.length
   }
 
-  survey(tick: number): void {
+  logNearby(tick: number): void {
     const { x, y, z } = this.player.position
-    const floor = Math.min(y - BLOCKS_BELOW, LOWEST_GROUND) >> 4
+    const floor = Math.min(y - BLOCKS_BELOW, MIN_GROUND_Y) >> 4
     const [chunkX, chunkZ] = [Math.floor(x) >> 4, Math.floor(z) >> 4]
     const place = `${chunkX},${floor},${chunkZ}`
-    if (place === this.surveyed) return
-    this.surveyed = place
+    if (place === this.loggedAround) return
+    this.loggedAround = place
     for (let dx = -CHUNK_RADIUS; dx <= CHUNK_RADIUS; dx++) {
       for (let dz = -CHUNK_RADIUS; dz <= CHUNK_RADIUS; dz++) this.log(tick, chunkX + dx, chunkZ + dz, floor)
     }

@@ -26,7 +26,7 @@ export class Game {
   readonly scoreboard = new Scoreboard()
   readonly players: Player[] = []
   /** Those who left, as they were, by name. */
-  readonly absent = new Map<string, Player>()
+  readonly offlinePlayers = new Map<string, Player>()
   readonly entities = new Map<number, Entity>()
   readonly containers = new Map<string, Container>()
   difficulty: Difficulty = 'normal'

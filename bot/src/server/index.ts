@@ -5,7 +5,7 @@ import { runCommand } from './console/index.ts'
 import { translate } from './data.ts'
 import { Game } from './game.ts'
 import { Connection } from './net/connection.ts'
-import { greet } from './net/login.ts'
+import { acceptLogin } from './net/login.ts'
 import { TerrainError } from './terrain/error.ts'
 import type { Terrain } from './terrain/types.ts'
 
@@ -24,7 +24,7 @@ export class GameServer {
   accept(socket: Duplex): void {
     const connection = new Connection(socket, (work) => this.step(work))
     this.connections.add(connection)
-    greet(this.game, connection)
+    acceptLogin(this.game, connection)
     if (this.closed) connection.close()
   }
 

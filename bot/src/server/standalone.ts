@@ -6,7 +6,7 @@ import { GameServer } from './index.ts'
 import { serveRcon } from './rcon.ts'
 import { createTerrain } from './terrain/index.ts'
 
-const GOODBYE_MS = 1000
+const SHUTDOWN_GRACE_MS = 1000
 
 function wholeNumber(option: string, text: string): number {
   if (!/^-?\d{1,15}$/.test(text)) throw new Error(`--${option} must be a whole number, not "${text}"`)
@@ -45,7 +45,7 @@ async function start(): Promise<void> {
     rcon.close()
     // Exiting at once would reset the sockets, and clients could miss why they were kicked.
     listener.close(() => process.exit(0))
-    setTimeout(() => process.exit(0), GOODBYE_MS)
+    setTimeout(() => process.exit(0), SHUTDOWN_GRACE_MS)
   })
 }
 

@@ -27,7 +27,7 @@ const TRAITS = {
   dripstone_caves: [/^dripstone_block$/, 1000],
   deep_dark: [/^sculk$/, 1000],
 }
-const MOST_LOGS = { desert: 0, ocean: 0, mushroom_island: 0, mesa: 16, ice_spikes: 16 }
+const MAX_LOGS = { desert: 0, ocean: 0, mushroom_island: 0, mesa: 16, ice_spikes: 16 }
 
 test('every vanilla biome belongs to exactly one of ours', () => {
   const ids = Object.values(BIOMES).flatMap(({ ids }) => ids)
@@ -54,10 +54,7 @@ for (const [index, [biome, { ids, trees, animals, cave }]] of Object.entries(BIO
       assert.ok(count >= least, `seed ${seed} has ${count} of ${pattern}`)
 
       const logs = world.find(/_log$/, 2)
-      assert.ok(
-        biome in MOST_LOGS ? logs.length <= MOST_LOGS[biome] : logs.length >= 40,
-        `${logs.length} logs`,
-      )
+      assert.ok(biome in MAX_LOGS ? logs.length <= MAX_LOGS[biome] : logs.length >= 40, `${logs.length} logs`)
       if (!cave) assert.ok(logs.every(({ name }) => trees.includes(name)))
 
       const mobs = world.around(2).flatMap((chunk) => chunk.mobs)
@@ -84,7 +81,7 @@ test('no water hangs beside a cave or a shore', () => {
 })
 
 test('a treeless biome has wood within 160 blocks', () => {
-  for (const [seed, biome] of Object.keys(MOST_LOGS).entries()) {
+  for (const [seed, biome] of Object.keys(MAX_LOGS).entries()) {
     const world = survey({ seed, biome })
     const forest = world.terrain.locateBiome('minecraft:forest', world.spawn)
     assert.ok(

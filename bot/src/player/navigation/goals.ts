@@ -1,5 +1,5 @@
-import { centre, distance, EYE_HEIGHT, label, type Point, same } from '../geometry.ts'
-import type { BlockView } from '../senses/blocks.ts'
+import { centre, distance, EYE_HEIGHT, label, type Point, samePoint } from '../geometry.ts'
+import type { BlockView } from '../perception/blocks.ts'
 
 /** Vanilla's client allows 4.5, measured to the block's face; the bot may stand off its cell's centre. */
 const BLOCK_REACH = 4.2
@@ -16,7 +16,7 @@ export interface Goal {
 
 const eyesAt = ({ x, y, z }: Point): Point => ({ x: x + 0.5, y: y + EYE_HEIGHT, z: z + 0.5 })
 
-export function near(target: Point, range: number): Goal {
+export function nearPoint(target: Point, range: number): Goal {
   return { name: label(target), toward: target, reached: (feet) => distance(feet, target) <= range }
 }
 
@@ -33,7 +33,7 @@ export function onSurface(blocks: BlockView, x: number, z: number): Goal {
 }
 
 /** Where the block can be dug or used: beside it, or in reach with a clear line. */
-export function within(blocks: BlockView, target: Point): Goal {
+export function inReachOfBlock(blocks: BlockView, target: Point): Goal {
   const middle = centre(target)
   return {
     name: `the ${blocks.of(target).name} at ${label(target)}`,
@@ -52,14 +52,14 @@ export function within(blocks: BlockView, target: Point): Goal {
 }
 
 /** A player picks up what lies within about 1.4 blocks to each side. `exact` is for when that failed. */
-export function pickUp(item: Point, exact: boolean): Goal {
+export function inPickupRange(item: Point, exact: boolean): Goal {
   const cell = { x: Math.floor(item.x), y: Math.floor(item.y + 0.2), z: Math.floor(item.z) }
   const range = exact ? 0.6 : 1.2
   return {
     name: `the drop at ${label(cell)}`,
     toward: cell,
     reached: (feet) =>
-      same(feet, cell) ||
+      samePoint(feet, cell) ||
       (Math.abs(feet.x + 0.5 - item.x) < range &&
         Math.abs(feet.z + 0.5 - item.z) < range &&
         item.y > feet.y - 0.5 &&
@@ -68,18 +68,18 @@ export function pickUp(item: Point, exact: boolean): Goal {
 }
 
 /** Close enough to touch an entity that stands at `position`. */
-export function beside(blocks: BlockView, position: Point, name: string): Goal {
+export function besideEntity(blocks: BlockView, position: Point, name: string): Goal {
   const body = { x: position.x, y: position.y + 0.5, z: position.z }
   const cell = { x: Math.floor(position.x), y: Math.floor(position.y + 0.2), z: Math.floor(position.z) }
   return {
     name,
     toward: cell,
     reached: (feet) =>
-      same(feet, cell) || (distance(eyesAt(feet), body) <= 2.2 && blocks.clearLine(eyesAt(feet), body)),
+      samePoint(feet, cell) || (distance(eyesAt(feet), body) <= 2.2 && blocks.clearLine(eyesAt(feet), body)),
   }
 }
 
-export function air(blocks: BlockView, from: Point): Goal {
+export function headInAir(blocks: BlockView, from: Point): Goal {
   return {
     name: 'air',
     toward: { x: from.x, z: from.z },

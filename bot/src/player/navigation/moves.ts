@@ -1,8 +1,8 @@
+import { chooseTool, diggable } from '../actions/digging.ts'
 import { COMPASS, label, type Point } from '../geometry.ts'
-import { diggable, gripFor } from '../hands/digging.ts'
+import type { BlockKind } from '../perception/block-kinds.ts'
+import type { BlockView } from '../perception/blocks.ts'
 import type { Player } from '../player.ts'
-import type { BlockView } from '../senses/blocks.ts'
-import type { Kind } from '../senses/kinds.ts'
 
 // Costs are in ticks, with surcharges for wear and risk.
 export const WALK = 5
@@ -16,7 +16,7 @@ const SAFE_FALL = 3
 const FALL_INTO_WATER = 12
 const SIDES = Object.values(COMPASS)
 const NEVER_DIG = /^(chest|tnt|spawner)$/
-const RATHER_KEEP = /^(crafting_table|furnace|grindstone)$|_bed$/
+const AVOID_DIG = /^(crafting_table|furnace|grindstone)$|_bed$/
 
 export type Visit = (x: number, y: number, z: number, cost: number, builds: boolean) => void
 
@@ -25,23 +25,23 @@ export class Moves {
   private readonly player: Player
   private readonly blocks: BlockView
   private readonly keep: Point | undefined
-  private readonly shunned: ReadonlySet<string>
-  private readonly digCosts = new Map<Kind, number>()
+  private readonly avoided: ReadonlySet<string>
+  private readonly digCosts = new Map<BlockKind, number>()
 
-  /** `shunned` are the cells, by `label`, that the bot just failed to enter. */
-  constructor(player: Player, keep: Point | undefined, shunned: ReadonlySet<string>) {
+  /** `avoided` are the cells, by `label`, that the bot just failed to enter. */
+  constructor(player: Player, keep: Point | undefined, avoided: ReadonlySet<string>) {
     this.player = player
     this.blocks = player.blocks
     this.keep = keep
-    this.shunned = shunned
+    this.avoided = avoided
   }
 
-  digCost(kind: Kind): number {
+  digCost(kind: BlockKind): number {
     let cost = this.digCosts.get(kind)
     if (cost === undefined) {
       const allowed = diggable(kind) && !NEVER_DIG.test(kind.name)
-      cost = allowed ? gripFor(this.player.bot, kind).ticks + DIG_OVERHEAD : Infinity
-      if (RATHER_KEEP.test(kind.name)) cost += 600
+      cost = allowed ? chooseTool(this.player.bot, kind).ticks + DIG_OVERHEAD : Infinity
+      if (AVOID_DIG.test(kind.name)) cost += 600
       this.digCosts.set(kind, cost)
     }
     return cost
@@ -55,25 +55,26 @@ export class Moves {
       if (digging === Infinity) return
       let cost = move + digging * slowdown
       if (blocks.at(toX, toY, toZ).water) cost += blocks.at(toX, toY + 1, toZ).water ? DIVE : SWIM
-      if (this.shunned.size > 0 && this.shunned.has(label({ x: toX, y: toY, z: toZ }))) cost += 400
+      if (this.avoided.size > 0 && this.avoided.has(label({ x: toX, y: toY, z: toZ }))) cost += 400
       visit(toX, toY, toZ, cost, builds)
     }
-    const headroom = this.clearing(x, y + 2, z)
+    const headroom = this.clearingCost(x, y + 2, z)
 
     for (const [dx, dz] of SIDES) {
       const toX = x + dx
       const toZ = z + dz
-      const head = this.clearing(toX, y + 1, toZ)
+      const head = this.clearingCost(toX, y + 1, toZ)
       if (head === Infinity) continue
-      const body = head + this.clearing(toX, y, toZ)
+      const body = head + this.clearingCost(toX, y, toZ)
       const ahead = blocks.at(toX, y, toZ)
       const under = blocks.at(toX, y - 1, toZ)
       if (under.floor || ahead.water) offer(toX, y, toZ, WALK, body)
       else if (canBuild && !afloat && under.replaceable) offer(toX, y, toZ, WALK + BUILD, body, true)
-      if (ahead.floor) offer(toX, y + 1, toZ, WALK + JUMP, head + headroom + this.clearing(toX, y + 2, toZ))
+      if (ahead.floor)
+        offer(toX, y + 1, toZ, WALK + JUMP, head + headroom + this.clearingCost(toX, y + 2, toZ))
       const landing = ahead.water || body === Infinity ? undefined : this.landing(toX, y - 1, toZ)
       if (landing !== undefined)
-        offer(toX, landing, toZ, WALK + 3 * (y - landing), body + this.clearing(toX, y - 1, toZ))
+        offer(toX, landing, toZ, WALK + 3 * (y - landing), body + this.clearingCost(toX, y - 1, toZ))
     }
 
     for (const dx of [-1, 1]) {
@@ -82,8 +83,8 @@ export class Moves {
         if (
           supported &&
           this.passable(x + dx, y, z + dz) &&
-          this.skirts(x + dx, y, z) &&
-          this.skirts(x, y, z + dz)
+          this.canCutCorner(x + dx, y, z) &&
+          this.canCutCorner(x, y, z + dz)
         ) {
           offer(x + dx, y, z + dz, WALK * Math.SQRT2, 0)
         }
@@ -91,7 +92,7 @@ export class Moves {
     }
 
     const landing = this.landing(x, y - 1, z)
-    if (landing !== undefined) offer(x, landing, z, WALK + 3 * (y - landing), this.clearing(x, y - 1, z))
+    if (landing !== undefined) offer(x, landing, z, WALK + 3 * (y - landing), this.clearingCost(x, y - 1, z))
     if (blocks.at(x, y + 1, z).water) offer(x, y + 1, z, WALK, headroom)
     else if (canBuild && !blocks.at(x, y, z).water) offer(x, y + 1, z, BUILD, headroom, true)
   }
@@ -100,7 +101,7 @@ export class Moves {
     return this.blocks.at(x, y, z).open && this.blocks.at(x, y + 1, z).open
   }
 
-  private skirts(x: number, y: number, z: number): boolean {
+  private canCutCorner(x: number, y: number, z: number): boolean {
     return this.passable(x, y, z) && !this.blocks.at(x, y - 1, z).harmful
   }
 
@@ -117,7 +118,7 @@ export class Moves {
   }
 
   /** The cost of making a cell fit to enter. */
-  private clearing(x: number, y: number, z: number): number {
+  private clearingCost(x: number, y: number, z: number): number {
     const { blocks, keep } = this
     const kind = blocks.at(x, y, z)
     if (kind.open) return 0

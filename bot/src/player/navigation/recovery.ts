@@ -1,9 +1,9 @@
 import { TICKS_PER_SECOND } from '../../rules/time.ts'
+import { pillar, scaffolding } from '../actions/building.ts'
 import { COMPASS } from '../geometry.ts'
-import { pillar, scaffolding } from '../hands/building.ts'
 import { attempt, Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
-import { clear } from './stride.ts'
+import { clearCell } from './step.ts'
 
 interface Level {
   /** Game seconds without progress. */
@@ -25,7 +25,7 @@ async function digFree(player: Player): Promise<void> {
   const { feet, blocks } = player
   for (const [dx, dz] of [[0, 0], ...Object.values(COMPASS)]) {
     for (const cell of [feet.offset(dx, 1, dz), feet.offset(dx, 0, dz)]) {
-      if (!blocks.around(cell).some((kind) => kind.lava)) await clear(player, cell)
+      if (!blocks.around(cell).some((kind) => kind.lava)) await clearCell(player, cell)
     }
   }
 }
@@ -33,7 +33,7 @@ async function digFree(player: Player): Promise<void> {
 async function pillarUp(player: Player): Promise<void> {
   for (let height = 0; height < 3; height++) {
     const { name } = scaffolding(player)
-    if (!name || !(await clear(player, player.feet.offset(0, 2, 0)))) return
+    if (!name || !(await clearCell(player, player.feet.offset(0, 2, 0)))) return
     if (!(await attempt(pillar(player, name), 'refused', 'not_possible'))) return
   }
 }
@@ -51,7 +51,7 @@ const LEVELS: Level[] = [
 ]
 
 /** Counts the time in which a journey gets nowhere, and helps in rising measure. Digging is progress. */
-export class StuckWatch {
+export class StuckDetector {
   private readonly player: Player
   private since: number
   private level = 0

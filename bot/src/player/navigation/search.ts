@@ -3,8 +3,8 @@
  * which stands still here, and does not find its way through solid stone; this budgets by nodes.
  */
 import TinyQueue from 'tinyqueue'
+import { scaffolding } from '../actions/building.ts'
 import type { Point } from '../geometry.ts'
-import { scaffolding } from '../hands/building.ts'
 import type { Player } from '../player.ts'
 import type { Goal } from './goals.ts'
 import { Moves, WALK } from './moves.ts'
@@ -29,7 +29,7 @@ const ROCK_BUDGET = 6000
 /** A search that runs out of cells before this many has found the bot shut in. */
 const TRAPPED_CELLS = 60
 /** A far goal is approached in legs, since only the chunks around the bot are known. */
-const LEG = 36
+const SEGMENT_BLOCKS = 36
 
 function remaining({ x, y, z }: Point, toward: Goal['toward']): number {
   return Math.sqrt((x - toward.x) ** 2 + (z - toward.z) ** 2) + Math.abs(y - (toward.y ?? y))
@@ -41,7 +41,14 @@ function cellsTo(end: Node): Point[] {
   return cells.reverse()
 }
 
-function search(player: Player, start: Point, goal: Goal, moves: Moves, pace: number, budget: number): Route {
+function search(
+  player: Player,
+  start: Point,
+  goal: Goal,
+  moves: Moves,
+  costPerBlock: number,
+  budget: number,
+): Route {
   const { toward } = goal
   const blocksHeld = scaffolding(player).count
   const key = (x: number, y: number, z: number) => ((x & 1023) << 19) | ((z & 1023) << 9) | (y & 511)
@@ -49,7 +56,7 @@ function search(player: Player, start: Point, goal: Goal, moves: Moves, pace: nu
   const open = new TinyQueue<Node>([first], (a, b) => a.estimate - b.estimate)
   const costs = new Map<number, number>()
   const closed = new Set<number>()
-  const legEnd = remaining(start, toward) - LEG
+  const segmentEnd = remaining(start, toward) - SEGMENT_BLOCKS
   let best = first
   while (closed.size < budget) {
     const node = open.pop()
@@ -57,7 +64,7 @@ function search(player: Player, start: Point, goal: Goal, moves: Moves, pace: nu
     if (closed.has(key(node.x, node.y, node.z))) continue
     closed.add(key(node.x, node.y, node.z))
     const left = remaining(node, toward)
-    if (goal.reached(node) || (legEnd > 8 && left <= legEnd)) {
+    if (goal.reached(node) || (segmentEnd > 8 && left <= segmentEnd)) {
       return { cells: cellsTo(node), complete: true, trapped: false }
     }
     if (left < remaining(best, toward)) best = node
@@ -65,20 +72,20 @@ function search(player: Player, start: Point, goal: Goal, moves: Moves, pace: nu
       const cost = node.cost + step
       if (cost >= (costs.get(key(x, y, z)) ?? Infinity)) return
       costs.set(key(x, y, z), cost)
-      const estimate = cost + pace * remaining({ x, y, z }, toward)
+      const estimate = cost + costPerBlock * remaining({ x, y, z }, toward)
       open.push({ x, y, z, cost, estimate, built: node.built + Number(builds), parent: node })
     })
   }
   return { cells: cellsTo(best), complete: false, trapped: closed.size < TRAPPED_CELLS }
 }
 
-export function findRoute(player: Player, start: Point, goal: Goal, shunned: ReadonlySet<string>): Route {
-  const moves = new Moves(player, goal.keep, shunned)
+export function findRoute(player: Player, start: Point, goal: Goal, avoided: ReadonlySet<string>): Route {
+  const moves = new Moves(player, goal.keep, avoided)
   const walking = search(player, start, goal, moves, WALK * 1.6, OPEN_BUDGET)
   if (walking.complete || walking.trapped) return walking
   // An estimate at walking pace floods the surface before it tries a tunnel, so try again at digging pace.
   const deep = Math.min(start.y, goal.toward.y ?? start.y) < 0
   const rock = player.bot.registry.blocksByName[deep ? 'deepslate' : 'stone']
-  const pace = 2 * moves.digCost(player.blocks.kindOf(rock.defaultState)) + WALK
-  return search(player, start, goal, moves, pace, ROCK_BUDGET)
+  const costPerBlock = 2 * moves.digCost(player.blocks.kindOf(rock.defaultState)) + WALK
+  return search(player, start, goal, moves, costPerBlock, ROCK_BUDGET)
 }

@@ -50,7 +50,7 @@ async function approach(player: Player, cell: Point, brake: boolean, ticks = STE
 }
 
 /** Goes to the middle of a neighbouring cell and stops there. Tells whether it arrived. */
-export const settleOn = (player: Player, cell: Point): Promise<boolean> => approach(player, cell, true)
+export const stopAt = (player: Player, cell: Point): Promise<boolean> => approach(player, cell, true)
 
 /** Goes into a neighbouring cell without slowing down. Tells whether it arrived. */
 export const passThrough = (player: Player, cell: Point, ticks?: number): Promise<boolean> =>

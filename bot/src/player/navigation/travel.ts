@@ -3,16 +3,16 @@ import { label, type Point } from '../geometry.ts'
 import { Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
 import type { Goal } from './goals.ts'
-import { StuckWatch } from './recovery.ts'
+import { StuckDetector } from './recovery.ts'
 import { findRoute } from './search.ts'
-import { settleOn } from './steering.ts'
-import { stride } from './stride.ts'
+import { stopAt } from './steering.ts'
+import { takeStep } from './step.ts'
 
 /** How often a search may fall short of the goal before the bot gives it up. */
-const MOST_SHORT_ROUTES = 4
+const MAX_SHORT_ROUTES = 4
 
 /** The cell that carries the bot. At an edge that is not the one that its middle is in. */
-function foothold({ blocks, position, feet, bot }: Player): Point {
+function standingCell({ blocks, position, feet, bot }: Player): Point {
   if (!bot.entity.onGround)
     return blocks.of(feet).water || !blocks.of(feet.offset(0, -1, 0)).water ? feet : feet.offset(0, -1, 0)
   const corners = [-0.3, 0.3].flatMap((dx) =>
@@ -21,41 +21,41 @@ function foothold({ blocks, position, feet, bot }: Player): Point {
   return [feet, ...corners].find((cell) => blocks.standable(cell)) ?? feet
 }
 
-/** Takes the bot to the goal, or stops early once `enough` says so. Fails with `no_path`. */
-export async function travel(player: Player, goal: Goal, enough = (): boolean => false): Promise<void> {
-  player.aims.emit('travel', goal.keep ?? goal.toward)
-  const watch = new StuckWatch(player)
+/** Takes the bot to the goal, or stops early once `stopEarly` says so. Fails with `no_path`. */
+export async function travel(player: Player, goal: Goal, stopEarly = (): boolean => false): Promise<void> {
+  player.targets.emit('travel', goal.keep ?? goal.toward)
+  const detector = new StuckDetector(player)
   const visited = new Set<string>()
-  const shunned = new Set<string>()
+  const avoided = new Set<string>()
   let shortRoutes = 0
-  while (!enough()) {
+  while (!stopEarly()) {
     await player.until(() => player.landed, 60)
-    const { x, y, z } = foothold(player)
+    const { x, y, z } = standingCell(player)
     let from = { x, y, z }
     visited.add(label(from))
-    if (goal.reached(from)) return void (await settleOn(player, from))
+    if (goal.reached(from)) return void (await stopAt(player, from))
 
-    const route = findRoute(player, from, goal, shunned)
+    const route = findRoute(player, from, goal, avoided)
     if (route.trapped) {
       await player.ticks(20)
-      await watch.stalled()
+      await detector.stalled()
       continue
     }
-    if (!route.complete && (route.cells.length === 0 || ++shortRoutes > MOST_SHORT_ROUTES)) {
+    if (!route.complete && (route.cells.length === 0 || ++shortRoutes > MAX_SHORT_ROUTES)) {
       throw new Failure('no_path', `No way leads from ${label(from)} to ${goal.name}.`)
     }
     if (route.cells.length === 0) return
     for (const [index, to] of route.cells.entries()) {
-      if (!(await stride(player, from, to, route.cells[index + 1]))) {
-        shunned.add(label(to))
+      if (!(await takeStep(player, from, to, route.cells[index + 1]))) {
+        avoided.add(label(to))
         await player.tick()
-        await watch.stalled()
+        await detector.stalled()
         break
       }
-      if (visited.has(label(to))) await watch.stalled()
-      else watch.progressed()
+      if (visited.has(label(to))) await detector.stalled()
+      else detector.progressed()
       visited.add(label(to))
-      if (enough() || (index === route.cells.length - 1 && goal.reached(to))) return
+      if (stopEarly() || (index === route.cells.length - 1 && goal.reached(to))) return
       from = to
     }
   }

@@ -1,17 +1,17 @@
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
-const LONGEST_MESSAGE = 256
+const MAX_CHAT_LENGTH = 256
 const ECHO_TICKS = 40
 
 export async function chat(player: Player, args: { message: string }): Promise<Report> {
   const { bot } = player
   // mineflayer splits at line breaks and at 256 characters, and sends any piece with a leading slash as a command.
   const message = args.message.replace(/[\p{C}\s§]+/gu, ' ').trim()
-  if (message === '' || message.length > LONGEST_MESSAGE || message.startsWith('/')) {
+  if (message === '' || message.length > MAX_CHAT_LENGTH || message.startsWith('/')) {
     throw new Failure(
       'bad_arguments',
-      `A message has 1 to ${LONGEST_MESSAGE} characters and does not begin with /.`,
+      `A message has 1 to ${MAX_CHAT_LENGTH} characters and does not begin with /.`,
     )
   }
   let echoed = false

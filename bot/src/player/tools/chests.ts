@@ -1,16 +1,16 @@
-import { label, type Point } from '../geometry.ts'
-import { type Counts, listCounts, requireItem, surplus, tally } from '../hands/inventory.ts'
+import { type Counts, countByName, listCounts, requireItem, surplus } from '../actions/inventory.ts'
 import {
-  confirm,
   inWindow,
   itemsIn,
   playerSlots,
   type Slots,
+  syncWindow,
   transfer,
   type Window,
-} from '../hands/windows.ts'
-import { within } from '../navigation/goals.ts'
-import { clear } from '../navigation/stride.ts'
+} from '../actions/windows.ts'
+import { label, type Point } from '../geometry.ts'
+import { inReachOfBlock } from '../navigation/goals.ts'
+import { clearCell } from '../navigation/step.ts'
 import { travel } from '../navigation/travel.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
@@ -20,40 +20,40 @@ type Args = { item?: string; count?: number } & Place
 
 const chestSlots = (window: Window): Slots => [0, window.inventoryStart]
 
-interface Visit {
+interface ChestContents {
   at: Point
   before: Counts
   after: Counts
 }
 
-async function visit(
+async function useChest(
   player: Player,
   place: Place,
   work: (window: Window) => Promise<unknown>,
-): Promise<Visit> {
+): Promise<ChestContents> {
   const at = namedBlock(player, place, 'chest') ?? nearestBlock(player, 'chest')
   if (!at) throw noneInRange('chest')
-  await travel(player, within(player.blocks, at))
+  await travel(player, inReachOfBlock(player.blocks, at))
   const lid = { ...at, y: at.y + 1 }
-  if (player.blocks.of(lid).floor && !player.blocks.of(lid).block.transparent) await clear(player, lid)
+  if (player.blocks.of(lid).floor && !player.blocks.of(lid).block.transparent) await clearCell(player, lid)
   return inWindow(player, at, async (window) => {
     player.openedChests.add(label(at))
-    const before = tally(itemsIn(window, chestSlots(window)))
+    const before = countByName(itemsIn(window, chestSlots(window)))
     await work(window)
-    await confirm(player, window)
-    return { at, before, after: tally(itemsIn(window, chestSlots(window))) }
+    await syncWindow(player, window)
+    return { at, before, after: countByName(itemsIn(window, chestSlots(window))) }
   })
 }
 
 export async function openChest(player: Player, place: Place): Promise<Report> {
-  const { at, after } = await visit(player, place, async () => {})
+  const { at, after } = await useChest(player, place, async () => {})
   return { message: `The chest at ${label(at)} holds ${listCounts(after)}.`, data: { at, contents: after } }
 }
 
 export async function takeFromChest(player: Player, args: Args): Promise<Report> {
   const { item, count } = args
-  const { at, before, after } = await visit(player, args, async (window) => {
-    for (const name of item ? [item] : Object.keys(tally(itemsIn(window, chestSlots(window))))) {
+  const { at, before, after } = await useChest(player, args, async (window) => {
+    for (const name of item ? [item] : Object.keys(countByName(itemsIn(window, chestSlots(window))))) {
       await transfer(player, window, { name, count, from: chestSlots(window), to: playerSlots(window) })
     }
   })
@@ -69,7 +69,7 @@ export async function storeInChest(player: Player, args: Args & { item: string }
   const { item, count } = args
   requireItem(player.bot, item, count)
   player.reserved[item] = count ?? Infinity
-  const { at, before, after } = await visit(player, args, (window) =>
+  const { at, before, after } = await useChest(player, args, (window) =>
     transfer(player, window, { name: item, count, from: playerSlots(window), to: chestSlots(window) }),
   )
   const stored = surplus(after, before)

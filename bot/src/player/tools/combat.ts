@@ -1,23 +1,23 @@
 import { FIST, WEAPONS, type Weapon } from '../../rules/equipment.ts'
 import { TICKS_PER_SECOND } from '../../rules/time.ts'
-import { collect, dropsOf } from '../hands/drops.ts'
-import { countItems, gainsSince, hold, listCounts } from '../hands/inventory.ts'
-import { keepAway, pursue } from '../hands/pursuit.ts'
+import { collectDrops, dropsDuring } from '../actions/drops.ts'
+import { countItems, gainsSince, hold, listCounts } from '../actions/inventory.ts'
+import { keepAway, pursue } from '../actions/pursuit.ts'
 import { attempt, Failure, type Report } from '../outcome.ts'
+import { type Entity, entitiesNear, nameOf } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import { type Entity, entitiesNear, nameOf } from '../senses/creatures.ts'
 import { noneInRange } from './locate.ts'
 
 /** A victim cannot be hurt again any sooner. */
 const INVULNERABLE_TICKS = 10
-const MOST_MISSES = 10
+const MAX_MISSES = 10
 
 const cooldown = ({ speed }: Weapon): number =>
   Math.max(Math.ceil(TICKS_PER_SECOND / speed), INVULNERABLE_TICKS) + 1
 const strength = (weapon: Weapon): number => weapon.damage / cooldown(weapon)
 const weaponOf = (item = ''): Weapon => WEAPONS[item] ?? FIST
 
-async function arm(player: Player): Promise<Weapon> {
+async function holdBestWeapon(player: Player): Promise<Weapon> {
   const [best] = Object.keys(countItems(player.bot))
     .filter((name) => strength(weaponOf(name)) > strength(FIST))
     .sort((a, b) => strength(weaponOf(b)) - strength(weaponOf(a)))
@@ -43,10 +43,10 @@ async function fight(
   bot.on('entityDead', onDeath)
   try {
     for (let swings = 0; !result.died && result.landed < hits; swings++) {
-      if (swings - result.landed > MOST_MISSES)
+      if (swings - result.landed > MAX_MISSES)
         throw new Failure('refused', `Blows do not hurt the ${nameOf(victim)}.`)
       // Changing the held item restarts the cooldown, so the first blow waits for it too.
-      const weapon = await arm(player)
+      const weapon = await holdBestWeapon(player)
       const readyAt = player.now + cooldown(weapon)
       await keepAway(player, victim, readyAt)
       let reached: boolean
@@ -75,11 +75,11 @@ export async function attackEntity(
   if (!victim) throw noneInRange(type)
   const before = countItems(player.bot)
   let landed = 0
-  const drops = await dropsOf(player, async () => {
+  const drops = await dropsDuring(player, async () => {
     landed = (await fight(player, victim, Infinity)).landed
     return victim.position
   })
-  await collect(player, drops)
+  await collectDrops(player, drops)
   const gained = gainsSince(player.bot, before)
   return { message: `The ${type} died after ${landed} hits. Gained ${listCounts(gained)}.`, data: { gained } }
 }

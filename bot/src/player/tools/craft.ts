@@ -6,17 +6,17 @@ import {
   INVENTORY_SLOTS,
   listCounts,
   requireRoom,
-} from '../hands/inventory.ts'
+} from '../actions/inventory.ts'
 import {
   click,
-  confirm,
   inWindow,
   itemsIn,
   playerSlots,
   putDown,
   RIGHT,
+  syncWindow,
   type Window,
-} from '../hands/windows.ts'
+} from '../actions/windows.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 import { goToStation } from './locate.ts'
@@ -47,7 +47,11 @@ function cellsOf({ shape, ingredients = [], key }: Recipe): Cell[] {
 const needsTable = (cells: Cell[]): boolean => cells.some(({ row, column }) => row > 1 || column > 1)
 
 /** Which item goes into each cell of each batch, and what is lacking for that. */
-function allot(cells: Cell[], batches: number, held: Counts): { batches: string[][]; lacking: string[][] } {
+function assignIngredients(
+  cells: Cell[],
+  batches: number,
+  held: Counts,
+): { batches: string[][]; lacking: string[][] } {
   const left = { ...held }
   const lacking: string[][] = []
   const take = ({ options }: Cell): string => {
@@ -90,7 +94,7 @@ export async function craft(
   const { bot } = player
   const choices = (BY_RESULT.get(item) ?? [])
     .map((recipe) => ({ recipe, cells: cellsOf(recipe) }))
-    .map((choice) => ({ ...choice, ...allot(choice.cells, count, countItems(bot)) }))
+    .map((choice) => ({ ...choice, ...assignIngredients(choice.cells, count, countItems(bot)) }))
     .sort((a, b) => a.lacking.length / a.cells.length - b.lacking.length / b.cells.length)
   if (choices.length === 0) throw new Failure('not_possible', `No recipe makes ${item}.`)
   const { recipe, cells, batches, lacking } = choices[0]
@@ -110,11 +114,11 @@ export async function craft(
         !stacks.some((it) => it.name === item && it.count + recipe.count <= it.stackSize)
       if (full) return
       await fillGrid(player, window, slots, names)
-      await confirm(player, window)
+      await syncWindow(player, window)
       if (window.slots[RESULT_SLOT]?.name !== item) return
       await click(player, RESULT_SLOT)
       await putDown(player, window, playerSlots(window))
-      await confirm(player, window)
+      await syncWindow(player, window)
     }
   })
 

@@ -1,4 +1,4 @@
-import { air } from '../navigation/goals.ts'
+import { headInAir } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { attempt, Failure, type GameEvent, type Outcome, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
@@ -14,7 +14,7 @@ import { placeBlock } from './place.ts'
 import { smelt } from './smelt.ts'
 import { useItem } from './use.ts'
 
-const WIND_DOWN_TICKS = 300
+const STOP_TICKS = 300
 
 /** `mineyard/worlds/tools.py` describes each tool and checks its arguments before they come here. */
 const TOOLS: Record<string, (player: Player, args: never) => Promise<Report>> = {
@@ -47,11 +47,11 @@ export interface ToolCall {
 }
 
 /** Leaves the bot standing or afloat with its head in the air, and the server knowing so. */
-async function windDown(player: Player): Promise<void> {
+async function stopSafely(player: Player): Promise<void> {
   const { blocks } = player
   await player.tick()
   await player.until(() => player.landed, 60)
-  if (blocks.of(player.feet.offset(0, 1, 0)).water) await travel(player, air(blocks, player.feet))
+  if (blocks.of(player.feet.offset(0, 1, 0)).water) await travel(player, headInAir(blocks, player.feet))
 }
 
 export async function runTool(
@@ -59,7 +59,7 @@ export async function runTool(
   call: ToolCall,
 ): Promise<{ outcome: Outcome; events: GameEvent[] }> {
   player.events = []
-  player.begin(call.deadline_ticks)
+  player.beginCall(call.deadline_ticks)
   let outcome: Outcome
   try {
     outcome = { code: 'ok', ...(await TOOLS[call.tool](player, call.args as never)) }
@@ -68,9 +68,9 @@ export async function runTool(
     outcome = { code: error.code, message: error.message, data: error.data }
   }
   player.bot.clearControlStates()
-  player.begin(WIND_DOWN_TICKS)
-  await attempt(windDown(player), 'no_path', 'timeout', 'interrupted', 'refused')
-  player.begin()
+  player.beginCall(STOP_TICKS)
+  await attempt(stopSafely(player), 'no_path', 'timeout', 'interrupted', 'refused')
+  player.beginCall()
   await player.sync()
   return { outcome, events: player.events }
 }

@@ -1,10 +1,19 @@
 import { ARMOR, ARMOR_SLOTS } from '../../rules/equipment.ts'
-import { countOf, hold, requireItem, wornItems } from '../hands/inventory.ts'
-import { click, confirm, inWindow, itemsIn, OUTSIDE, playerSlots, putDown, RIGHT } from '../hands/windows.ts'
+import { countOf, hold, requireItem, wornItems } from '../actions/inventory.ts'
+import {
+  click,
+  inWindow,
+  itemsIn,
+  OUTSIDE,
+  playerSlots,
+  putDown,
+  RIGHT,
+  syncWindow,
+} from '../actions/windows.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
-const FULL = 20
+const MAX_FOOD = 20
 const EAT_TICKS = 60
 
 export async function equip(player: Player, { item }: { item: string }): Promise<Report> {
@@ -19,7 +28,7 @@ export async function equip(player: Player, { item }: { item: string }): Promise
   } else {
     await hold(player, item)
   }
-  await confirm(player, bot.inventory)
+  await syncWindow(player, bot.inventory)
   if (wornItems(bot).includes(item)) return { message: `Wearing ${item}.` }
   if (armor || bot.heldItem?.name !== item) throw new Failure('refused', `The server did not equip ${item}.`)
   return { message: `Holding ${item}.` }
@@ -28,7 +37,7 @@ export async function equip(player: Player, { item }: { item: string }): Promise
 export async function eat(player: Player, { item }: { item: string }): Promise<Report> {
   const { bot } = player
   requireItem(bot, item)
-  if (bot.food >= FULL && !item.endsWith('golden_apple'))
+  if (bot.food >= MAX_FOOD && !item.endsWith('golden_apple'))
     throw new Failure('not_possible', 'The food bar is full.')
   await hold(player, item)
   const before = countOf(bot, item)
@@ -37,7 +46,7 @@ export async function eat(player: Player, { item }: { item: string }): Promise<R
     throw new Failure('refused', `The server did not let the ${item} be eaten.`)
   }
   await player.tick()
-  return { message: `Ate ${item}. Food is ${bot.food} of ${FULL}.` }
+  return { message: `Ate ${item}. Food is ${bot.food} of ${MAX_FOOD}.` }
 }
 
 export async function drop(

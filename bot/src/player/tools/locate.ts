@@ -1,9 +1,9 @@
 import { label, type Point } from '../geometry.ts'
-import { within } from '../navigation/goals.ts'
+import { inReachOfBlock } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { Failure } from '../outcome.ts'
+import { RADAR_RANGE } from '../perception/radar.ts'
 import type { Player } from '../player.ts'
-import { RADAR_RANGE } from '../senses/radar.ts'
 
 /** Python has checked that the three come together or not at all. */
 export type Place = Partial<Point>
@@ -45,6 +45,6 @@ export async function goToStation(player: Player, name: string): Promise<Point> 
       missing: [name],
     })
   }
-  await travel(player, within(player.blocks, station))
+  await travel(player, inReachOfBlock(player.blocks, station))
   return station
 }

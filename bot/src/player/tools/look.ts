@@ -1,7 +1,7 @@
 import type { Point } from '../geometry.ts'
 import type { Report } from '../outcome.ts'
+import { describeEntity, entitiesNear, isMob } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import { describeCreature, entitiesNear, isMob } from '../senses/creatures.ts'
 
 export async function lookAround(player: Player, { radius }: { radius: number }): Promise<Report> {
   const { blocks, feet } = player
@@ -24,7 +24,7 @@ export async function lookAround(player: Player, { radius }: { radius: number })
   }
   const entities = entitiesNear(player, (entity) => isMob(entity) || entity.type === 'player')
     .filter((entity) => entity.position.distanceTo(player.position) <= radius)
-    .map((entity) => describeCreature(player, entity))
+    .map((entity) => describeEntity(player, entity))
   return {
     message: `Within ${radius} blocks: ${Object.keys(seen).length} kinds of block, ${entities.length} mobs or players.`,
     data: { blocks: seen, entities },

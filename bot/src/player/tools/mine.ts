@@ -1,22 +1,22 @@
+import { chooseTool, dig, diggable } from '../actions/digging.ts'
+import { collectDrops, dropsDuring } from '../actions/drops.ts'
+import { countItems, gainsSince, listCounts, requireRoom } from '../actions/inventory.ts'
 import { centre, label, type Point } from '../geometry.ts'
-import { dig, diggable, gripFor } from '../hands/digging.ts'
-import { collect, dropsOf } from '../hands/drops.ts'
-import { countItems, gainsSince, listCounts, requireRoom } from '../hands/inventory.ts'
-import { within } from '../navigation/goals.ts'
+import { inReachOfBlock } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { attempt, Failure, type Report } from '../outcome.ts'
+import type { BlockKind } from '../perception/block-kinds.ts'
+import type { RadarHit } from '../perception/radar.ts'
 import type { Player } from '../player.ts'
-import type { Kind } from '../senses/kinds.ts'
-import type { Hit } from '../senses/radar.ts'
 import { namedBlock, noneInRange, type Place } from './locate.ts'
 
-const CANDIDATES = 24
-const MOST_TARGETS = 3
+const MAX_CANDIDATES = 24
+const MAX_TARGETS = 3
 
-function requireTool({ bot }: Player, kind: Kind): void {
+function requireTool({ bot }: Player, kind: BlockKind): void {
   if (!diggable(kind)) throw new Failure('not_possible', `${kind.name} cannot be mined.`)
   // A trap or a web is worth breaking without its drop.
-  if (gripFor(bot, kind).harvests || kind.harmful) return
+  if (chooseTool(bot, kind).harvests || kind.harmful) return
   const tools = Object.keys(kind.block.harvestTools ?? {}).map((id) => bot.registry.items[Number(id)].name)
   throw new Failure('wrong_tool', `${kind.name} drops nothing without one of: ${tools.join(', ')}.`, {
     missing: tools,
@@ -24,8 +24,8 @@ function requireTool({ bot }: Player, kind: Kind): void {
 }
 
 /** Nearest first, allowing for what is buried, high up or under water. Lava would burn the drop. */
-function candidates({ blocks, radar, feet }: Player, name: string): Hit[] {
-  const effort = (hit: Hit) =>
+function candidates({ blocks, radar, feet }: Player, name: string): RadarHit[] {
+  const effort = (hit: RadarHit) =>
     hit.distance +
     (blocks.exposed(hit) ? 0 : 3) +
     3 * Math.max(0, hit.y - Math.max(feet.y, blocks.top(hit.x, hit.z)) - 3) +
@@ -33,7 +33,7 @@ function candidates({ blocks, radar, feet }: Player, name: string): Hit[] {
   return radar
     .scan({
       from: feet,
-      count: CANDIDATES,
+      count: MAX_CANDIDATES,
       wanted: (kind) => kind.name === name && kind.ripe,
       accept: (hit) => !blocks.around(hit).some((kind) => kind.lava),
     })
@@ -45,9 +45,9 @@ function candidates({ blocks, radar, feet }: Player, name: string): Hit[] {
 async function reachOne(player: Player, targets: Point[]): Promise<Point> {
   const last = targets[targets.length - 1]
   for (const target of targets.slice(0, -1)) {
-    if (await attempt(travel(player, within(player.blocks, target)), 'no_path')) return target
+    if (await attempt(travel(player, inReachOfBlock(player.blocks, target)), 'no_path')) return target
   }
-  await travel(player, within(player.blocks, last))
+  await travel(player, inReachOfBlock(player.blocks, last))
   return last
 }
 
@@ -62,7 +62,7 @@ export async function mineBlock(player: Player, args: { block_type: string } & P
     requireRoom(bot, drop)
     player.reserved[drop] = Infinity
   }
-  const targets = named ? [named] : candidates(player, name).slice(0, MOST_TARGETS)
+  const targets = named ? [named] : candidates(player, name).slice(0, MAX_TARGETS)
   if (targets.length === 0) throw noneInRange(name)
 
   const before = countItems(bot)
@@ -70,11 +70,11 @@ export async function mineBlock(player: Player, args: { block_type: string } & P
   const target = { x, y, z }
   if (blocks.of(target).name !== name)
     throw new Failure('target_gone', `The ${name} at ${label(target)} is gone.`)
-  if (!gripFor(bot, kind).harvests && !kind.harmful) {
+  if (!chooseTool(bot, kind).harvests && !kind.harmful) {
     throw new Failure('interrupted', `The tool for ${name} wore out on the way to ${label(target)}.`)
   }
-  const drops = await dropsOf(player, () => dig(player, target).then(() => centre(target)))
-  await collect(player, drops)
+  const drops = await dropsDuring(player, () => dig(player, target).then(() => centre(target)))
+  await collectDrops(player, drops)
 
   const gained = gainsSince(bot, before)
   const message = `Broke ${name} at ${label(target)}. Gained ${listCounts(gained)}.`

@@ -1,20 +1,20 @@
 import { TICKS_PER_SECOND } from '../../rules/time.ts'
-import { COMPASS, type Direction, label, tenths, yawTowards } from '../geometry.ts'
-import { type Goal, near, onSurface } from '../navigation/goals.ts'
+import { COMPASS, type Direction, label, roundToTenth, yawTowards } from '../geometry.ts'
+import { type Goal, nearPoint, onSurface } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { attempt, Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
-const DEEP = 8
+const MIN_SHAFT_DEPTH = 8
 /** Well within the deadline, so that a goal which could never be reached is the agent's fault and no timeout. */
-const FURTHEST = 1000
+const MAX_DISTANCE = 1000
 
 function destination({ blocks }: Player, x: number, y: number | undefined, z: number): Goal {
   if (y === undefined) return onSurface(blocks, x, z)
   const cell = { x, y, z }
   // A block in the open, such as a table, is walked up to and not dug into.
   const exact = blocks.standable(cell) || (blocks.of(cell).floor && !blocks.exposed(cell))
-  return near(cell, exact ? 0 : 1.8)
+  return nearPoint(cell, exact ? 0 : 1.8)
 }
 
 export async function moveTo(
@@ -23,11 +23,11 @@ export async function moveTo(
 ): Promise<Report> {
   const level = y === undefined ? y : Math.floor(y)
   const { blocks, feet } = player
-  if (Math.hypot(x - feet.x, z - feet.z) > FURTHEST) {
-    throw new Failure('not_possible', `One call goes at most ${FURTHEST} blocks.`)
+  if (Math.hypot(x - feet.x, z - feet.z) > MAX_DISTANCE) {
+    throw new Failure('not_possible', `One call goes at most ${MAX_DISTANCE} blocks.`)
   }
   // A shaft straight up wears the pickaxe a third as much as stairs toward the goal.
-  if (y === undefined && blocks.surface(feet.x, feet.z) - feet.y > DEEP) {
+  if (y === undefined && blocks.surface(feet.x, feet.z) - feet.y > MIN_SHAFT_DEPTH) {
     await attempt(travel(player, onSurface(blocks, feet.x, feet.z)), 'no_path')
   }
   await travel(player, destination(player, Math.floor(x), level, Math.floor(z)))
@@ -48,7 +48,9 @@ export async function moveForward(player: Player, { seconds }: { seconds: number
   bot.clearControlStates()
   await player.ticks(4)
   await player.until(() => player.landed, 100)
-  return { message: `Moved ${tenths(start.distanceTo(player.position))} blocks, to ${label(player.feet)}.` }
+  return {
+    message: `Moved ${roundToTenth(start.distanceTo(player.position))} blocks, to ${label(player.feet)}.`,
+  }
 }
 
 export async function turn({ bot }: Player, { direction }: { direction: Direction }): Promise<Report> {
@@ -67,7 +69,7 @@ export async function jump(player: Player): Promise<Report> {
     top = Math.max(top, player.position.y)
     return player.bot.entity.onGround
   }, 20)
-  return { message: `Jumped ${tenths(top - start)} blocks high.` }
+  return { message: `Jumped ${roundToTenth(top - start)} blocks high.` }
 }
 
 export async function wait(player: Player, { seconds }: { seconds: number }): Promise<Report> {

@@ -1,7 +1,7 @@
+import { pillar, place } from '../actions/building.ts'
+import { requireItem } from '../actions/inventory.ts'
 import { label, type Point } from '../geometry.ts'
-import { pillar, place } from '../hands/building.ts'
-import { requireItem } from '../hands/inventory.ts'
-import { settleOn } from '../navigation/steering.ts'
+import { stopAt } from '../navigation/steering.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
@@ -35,7 +35,7 @@ export async function placeBlock(player: Player, { block_type: name, dx, dy, dz 
     await pillar(player, name)
   } else {
     // Off centre, the body would reach into the next cell.
-    if (blocks.standable(feet)) await settleOn(player, feet)
+    if (blocks.standable(feet)) await stopAt(player, feet)
     await place(player, name, target)
   }
   return { message: `Placed ${name} at ${label(target)}.`, data: { at: target } }

@@ -1,15 +1,15 @@
 import { SMELT_TICKS } from '../../rules/recipes.ts'
-import { countItems, gainsSince, requireRoom } from '../hands/inventory.ts'
+import { countItems, gainsSince, requireRoom } from '../actions/inventory.ts'
 import {
   click,
-  confirm,
   inWindow,
   playerSlots,
   putDown,
   type Slots,
+  syncWindow,
   transfer,
   type Window,
-} from '../hands/windows.ts'
+} from '../actions/windows.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 import { goToStation } from './locate.ts'
@@ -31,7 +31,7 @@ async function empty(player: Player, window: Window): Promise<void> {
     await click(player, slot)
     await putDown(player, window, playerSlots(window))
   }
-  await confirm(player, window)
+  await syncWindow(player, window)
 }
 
 function requireIngredients({ bot }: Player, { input, fuel, count, fuel_count }: Args): void {

@@ -1,13 +1,13 @@
+import { collectDrops, dropsDuring } from '../actions/drops.ts'
+import { countItems, countOf, gainsSince, hold, listCounts, requireItem } from '../actions/inventory.ts'
+import { pursue } from '../actions/pursuit.ts'
+import { rightClick } from '../actions/right-click.ts'
 import { centre, label, type Point } from '../geometry.ts'
-import { rightClick } from '../hands/building.ts'
-import { collect, dropsOf } from '../hands/drops.ts'
-import { countItems, countOf, gainsSince, hold, listCounts, requireItem } from '../hands/inventory.ts'
-import { pursue } from '../hands/pursuit.ts'
-import { within } from '../navigation/goals.ts'
+import { inReachOfBlock } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { Failure, type Report } from '../outcome.ts'
+import { entitiesNear } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import { entitiesNear } from '../senses/creatures.ts'
 import { namedBlock, nearestBlock, noneInRange, type Place } from './locate.ts'
 
 type Args = { item?: string; entity_type?: string; block_type?: string } & Place
@@ -17,28 +17,28 @@ async function useOnEntity(player: Player, type: string, item: string | undefine
   if (!entity) throw noneInRange(type)
   await pursue(player, entity)
   if (item) await hold(player, item)
-  const drops = await dropsOf(player, async () => {
+  const drops = await dropsDuring(player, async () => {
     player.bot.useOn(entity)
     await player.sync()
     return entity.position
   })
-  await collect(player, drops)
+  await collectDrops(player, drops)
 }
 
 /** Tells whether the block changed. */
 async function useOnBlock(player: Player, target: Point, item: string | undefined): Promise<boolean> {
   const { bot, blocks } = player
-  await travel(player, within(blocks, target))
+  await travel(player, inReachOfBlock(blocks, target))
   if (item) await hold(player, item)
   const before = blocks.of(target)
-  const drops = await dropsOf(player, async () => {
+  const drops = await dropsDuring(player, async () => {
     rightClick(player, target)
     await player.sync()
     return centre(target)
   })
   if (bot.currentWindow) bot.closeWindow(bot.currentWindow)
   const changed = blocks.of(target) !== before
-  await collect(player, drops)
+  await collectDrops(player, drops)
   return changed
 }
 

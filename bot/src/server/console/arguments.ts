@@ -18,16 +18,20 @@ export interface Source {
 }
 
 /** A value that is known only once the command runs. */
-export type Late<T> = (source: Source) => T
+export type Deferred<T> = (source: Source) => T
 
 /** Reads its arguments, and returns what runs if the whole line is well formed. */
-export type Command = (input: Reader) => Late<string>
+export type Command = (input: Reader) => Deferred<string>
 
 /** How far from a player or the spawn a vanilla server keeps chunks loaded. */
 const LOADED_CHUNKS = 10
 
 /** Picks vanilla's `.single` or `.multiple` text, whose last value is the target's name or the count. */
-export function report(key: string, targets: { name: string }[], ...values: (string | number)[]): string {
+export function targetMessage(
+  key: string,
+  targets: { name: string }[],
+  ...values: (string | number)[]
+): string {
   return targets.length === 1
     ? translate(`${key}.single`, ...values, targets[0].name)
     : translate(`${key}.multiple`, ...values, targets.length)
@@ -52,7 +56,7 @@ export function coordinate(input: Reader, centering = 0): (origin: number) => nu
   return () => value
 }
 
-export function position(input: Reader): Late<Point> {
+export function position(input: Reader): Deferred<Point> {
   const [x, y, z] = [0.5, 0, 0.5].map((centering) => coordinate(input, centering))
   return ({ position: origin }) => ({ x: x(origin.x), y: y(origin.y), z: z(origin.z) })
 }
@@ -61,7 +65,7 @@ export function isInsideBorder({ x, y, z }: Point): boolean {
   return Math.abs(x) < BORDER && Math.abs(z) < BORDER && Math.abs(y) < 20_000_000
 }
 
-export function cell(input: Reader): Late<Point> {
+export function cell(input: Reader): Deferred<Point> {
   const [x, y, z] = [0, 1, 2].map(() => {
     if (input.peek()[0]?.startsWith('~')) return coordinate(input)
     const value = input.integer()
@@ -70,7 +74,7 @@ export function cell(input: Reader): Late<Point> {
   return ({ position: origin }) => cellOf({ x: x(origin.x), y: y(origin.y), z: z(origin.z) })
 }
 
-export function loadedCell(input: Reader): Late<Point> {
+export function loadedCell(input: Reader): Deferred<Point> {
   const read = cell(input)
   return (source) => {
     const found = read(source)

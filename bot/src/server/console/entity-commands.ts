@@ -10,17 +10,18 @@ import {
   type Command,
   cell,
   coordinate,
+  type Deferred,
   isInsideBorder,
-  type Late,
   position,
-  report,
   resource,
+  targetMessage,
 } from './arguments.ts'
 import { shortDecimal } from './decimals.ts'
 import { fail } from './reader.ts'
 import { entities, entity, players } from './selectors.ts'
 
-const self: Late<Entity[]> = (source) => (source.self ? [source.self] : fail('permissions.requires.entity'))
+const self: Deferred<Entity[]> = (source) =>
+  source.self ? [source.self] : fail('permissions.requires.entity')
 
 function teleported(kind: string, targets: Entity[], ...destination: string[]): string {
   const [form, who] = targets.length === 1 ? ['single', targets[0].name] : ['multiple', targets.length]
@@ -49,13 +50,21 @@ const teleport: Command = (input) => {
 
 const spawnpoint: Command = (input) => {
   const targets = players(input)
-  const where: Late<Point> = input.more ? cell(input) : (source) => cellOf(source.position)
+  const where: Deferred<Point> = input.more ? cell(input) : (source) => cellOf(source.position)
   const angle = input.more ? input.float(-Infinity) : 0
   return (source) => {
     const [found, at] = [targets(source), where(source)]
     if (!isInsideBorder(at)) fail('argument.pos.outofbounds')
     for (const player of found) player.spawnPoint = at
-    return report('commands.spawnpoint.success', found, at.x, at.y, at.z, shortDecimal(angle), DIMENSION)
+    return targetMessage(
+      'commands.spawnpoint.success',
+      found,
+      at.x,
+      at.y,
+      at.z,
+      shortDecimal(angle),
+      DIMENSION,
+    )
   }
 }
 
@@ -64,7 +73,7 @@ const kill: Command = (input) => {
   return (source) => {
     const found = targets(source)
     for (const target of found) target.kill()
-    return report('commands.kill.success', found)
+    return targetMessage('commands.kill.success', found)
   }
 }
 
@@ -90,7 +99,7 @@ const giveEffect: Command = (input) => {
     const found = targets(source)
     const affected = found.filter((player) => player.effects.add(name, ticks, level))
     if (affected.length === 0) fail('commands.effect.give.failed')
-    return report('commands.effect.give.success', found, effectInfo(name).displayName)
+    return targetMessage('commands.effect.give.success', found, effectInfo(name).displayName)
   }
 }
 
@@ -102,7 +111,7 @@ const clearEffect: Command = (input) => {
     const found = targets(source)
     const affected = found.filter(({ effects }) => (name ? effects.remove(name) : effects.clear()))
     if (affected.length === 0) fail(`${key}.failed`)
-    return report(`${key}.success`, found, ...(name ? [effectInfo(name).displayName] : []))
+    return targetMessage(`${key}.success`, found, ...(name ? [effectInfo(name).displayName] : []))
   }
 }
 

@@ -1,5 +1,5 @@
 import { translate } from '../data.ts'
-import { block, type Command, type Late, loadedCell, position, type Source } from './arguments.ts'
+import { block, type Command, type Deferred, loadedCell, position, type Source } from './arguments.ts'
 import { fail, type Reader } from './reader.ts'
 import { selector } from './selectors.ts'
 
@@ -7,11 +7,11 @@ import { selector } from './selectors.ts'
 const MAX_BRANCHES = 10_000
 
 /** Turns a source into the sources of the next clause, or into the reply. */
-type Clause = Late<Source[] | string>
+type Clause = Deferred<Source[] | string>
 
 function condition(input: Reader, expected: boolean): Clause {
   const counted = input.oneOf('block', 'entity') === 'entity'
-  let count: Late<number>
+  let count: Deferred<number>
   if (counted) {
     const { find } = selector(input)
     count = (source) => find(source).length
@@ -49,7 +49,7 @@ const CLAUSES: Record<string, (input: Reader) => Clause> = {
 }
 
 /** `run` reads the command that follows that word. */
-export function execute(input: Reader, run: Command): Late<string> {
+export function execute(input: Reader, run: Command): Deferred<string> {
   const clauses: Clause[] = []
   for (let open = true; open; ) {
     const [word] = input.peek()

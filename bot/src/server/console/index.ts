@@ -1,7 +1,7 @@
 /** The console: a subset of vanilla's commands, with its syntax and its replies. */
 import type { Game } from '../game.ts'
 import { TerrainError } from '../terrain/error.ts'
-import type { Command, Late } from './arguments.ts'
+import type { Command, Deferred } from './arguments.ts'
 import { BLOCK_COMMANDS } from './block-commands.ts'
 import { data } from './data-command.ts'
 import { ENTITY_COMMANDS } from './entity-commands.ts'
@@ -27,7 +27,7 @@ const COMMANDS: Record<string, Command> = {
   summon,
 }
 
-function parse(input: Reader): Late<string> {
+function parse(input: Reader): Deferred<string> {
   return input.branch(COMMANDS, 'command.unknown.command')(input)
 }
 

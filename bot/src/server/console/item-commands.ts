@@ -4,7 +4,7 @@ import { containerAt } from '../inventory/containers.ts'
 import { HOTBAR, MAIN, OFFHAND, range } from '../inventory/inventory.ts'
 import { type Slots, type Stack, stackLimit, take } from '../inventory/stack.ts'
 import type { Player } from '../player/player.ts'
-import { type Command, item, itemLabel, loadedCell, report } from './arguments.ts'
+import { type Command, item, itemLabel, loadedCell, targetMessage } from './arguments.ts'
 import { fail, type Reader } from './reader.ts'
 import { players } from './selectors.ts'
 
@@ -32,7 +32,7 @@ const give: Command = (input) => {
     for (const player of stack.item === 'air' ? [] : found) {
       for (let left = count; left > 0; left -= limit) player.give({ ...stack, count: Math.min(left, limit) })
     }
-    return report('commands.give.success', found, count, label)
+    return targetMessage('commands.give.success', found, count, label)
   }
 }
 
@@ -61,8 +61,8 @@ const clear: Command = (input) => {
   return (source) => {
     const found = targets(source)
     const total = found.reduce((sum, player) => sum + clearItems(player, name, max), 0)
-    if (total === 0) return report('clear.failed', found)
-    return report(max === 0 ? 'commands.clear.test' : 'commands.clear.success', found, total)
+    if (total === 0) return targetMessage('clear.failed', found)
+    return targetMessage(max === 0 ? 'commands.clear.test' : 'commands.clear.success', found, total)
   }
 }
 

@@ -1,7 +1,7 @@
 import { lookUp, registry, translate } from '../data.ts'
 import { Player } from '../player/player.ts'
 import type { Objective } from '../scoreboard.ts'
-import { type Command, type Late, report } from './arguments.ts'
+import { type Command, type Deferred, targetMessage } from './arguments.ts'
 import { fail, type Reader } from './reader.ts'
 import { selector } from './selectors.ts'
 
@@ -12,7 +12,7 @@ function objectiveName(input: Reader): string {
   return /^[\w.+-]+$/.test(name) ? name : input.reject('command.expected.separator')
 }
 
-function objective(input: Reader): Late<Objective & { name: string }> {
+function objective(input: Reader): Deferred<Objective & { name: string }> {
   const name = objectiveName(input)
   return ({ game }) => ({
     name,
@@ -21,7 +21,7 @@ function objective(input: Reader): Late<Objective & { name: string }> {
 }
 
 /** Any word can hold a score, whether or not such a player is online. */
-function holders(input: Reader): Late<{ name: string }[]> {
+function holders(input: Reader): Deferred<{ name: string }[]> {
   if (!input.peek()[0]?.startsWith('@')) {
     const name = input.word()
     return () => [{ name }]
@@ -85,8 +85,8 @@ const reset: Command = (input) => {
       for (const holder of found) scores.delete(holder.name)
     }
     return only
-      ? report('commands.scoreboard.players.reset.specific', found, `[${only.name}]`)
-      : report('commands.scoreboard.players.reset.all', found)
+      ? targetMessage('commands.scoreboard.players.reset.specific', found, `[${only.name}]`)
+      : targetMessage('commands.scoreboard.players.reset.all', found)
   }
 }
 

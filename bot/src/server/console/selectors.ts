@@ -4,12 +4,12 @@ import type { Entity } from '../entities/entity.ts'
 import { withNamespace, withoutNamespace } from '../ids.ts'
 import { Player } from '../player/player.ts'
 import { distance, type Point } from '../world/geometry.ts'
-import type { Late, Source } from './arguments.ts'
+import type { Deferred, Source } from './arguments.ts'
 import { fail, type Reader } from './reader.ts'
 
 export interface Selector {
   /** May find nobody. */
-  find: Late<Entity[]>
+  find: Deferred<Entity[]>
   limit: number
   playersOnly: boolean
 }
@@ -18,7 +18,7 @@ type Filter = (entity: Entity, origin: Point) => boolean
 
 const SORTS: Record<string, number> = { nearest: 1, furthest: -1, arbitrary: 0 }
 
-const POOLS: Record<string, Late<Entity[]>> = {
+const POOLS: Record<string, Deferred<Entity[]>> = {
   a: ({ game }) => game.players,
   p: ({ game }) => game.players,
   s: ({ self }) => (self ? [self] : []),
@@ -92,18 +92,18 @@ function orFail<T>(found: T[], kind: 'entity' | 'player'): T[] {
   return found.length > 0 ? found : fail(`argument.entity.notfound.${kind}`)
 }
 
-export function entities(input: Reader): Late<Entity[]> {
+export function entities(input: Reader): Deferred<Entity[]> {
   const { find } = selector(input)
   return (source) => orFail(find(source), 'entity')
 }
 
-export function entity(input: Reader): Late<Entity> {
+export function entity(input: Reader): Deferred<Entity> {
   const { find, limit } = selector(input)
   if (limit > 1) input.reject('argument.entity.toomany')
   return (source) => orFail(find(source), 'entity')[0]
 }
 
-export function players(input: Reader): Late<Player[]> {
+export function players(input: Reader): Deferred<Player[]> {
   if (!input.more)
     return ({ self }) => (self instanceof Player ? [self] : fail('permissions.requires.player'))
   const { find, playersOnly } = selector(input)

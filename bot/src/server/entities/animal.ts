@@ -5,7 +5,7 @@ import { popItem } from './item-drop.ts'
 import { Mob } from './mob.ts'
 
 const PANIC_TICKS = 100
-const PANIC_PACE: Record<string, number | undefined> = { cow: 2, mooshroom: 2, chicken: 1.4 }
+const PANIC_SPEED_FACTOR: Record<string, number | undefined> = { cow: 2, mooshroom: 2, chicken: 1.4 }
 /** What an animal fills a vessel with. */
 const FILLS: Record<string, Record<string, string | undefined> | undefined> = {
   cow: { bucket: 'milk_bucket' },
@@ -28,9 +28,9 @@ export class Animal extends Mob {
     player.inventory.wear(slot, 1)
   }
 
-  protected think(): void {
+  protected tickAi(): void {
     if (this.game.age >= this.panicUntil) this.stroll(this.kind.name === 'rabbit' ? 0.6 : 1)
-    else if (this.path.length === 0 && this.onGround) this.roam(5, PANIC_PACE[this.kind.name] ?? 1.25)
+    else if (this.path.length === 0 && this.onGround) this.roam(5, PANIC_SPEED_FACTOR[this.kind.name] ?? 1.25)
   }
 
   protected override wasHurt(): void {

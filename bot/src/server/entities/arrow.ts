@@ -1,5 +1,5 @@
 import type { Game } from '../game.ts'
-import { entry, firstHit } from '../world/collision.ts'
+import { firstHit, lineEntry } from '../world/collision.ts'
 import { grow, offset, type Point } from '../world/geometry.ts'
 import { Entity } from './entity.ts'
 import type { Living } from './living.ts'
@@ -25,7 +25,7 @@ export class Arrow extends Entity {
     const to = offset(this, velocity.x, velocity.y, velocity.z)
     const wall = firstHit(game.world, this, to)
     const victim = game.players.find(
-      (player) => player.alive && entry(this, to, grow(player.box, 0.3)) < wall,
+      (player) => player.alive && lineEntry(this, to, grow(player.box, 0.3)) < wall,
     )
     const speed = Math.hypot(velocity.x, velocity.y, velocity.z)
     victim?.hurt(Math.ceil(speed * this.damagePerSpeed), 'arrow', this.shooter)

@@ -12,7 +12,7 @@ export interface DamageType {
   alwaysScaled: boolean
   ignoresArmor: boolean
   /** Nothing protects from it, not even having just spawned. */
-  unstoppable: boolean
+  bypassesInvulnerability: boolean
 }
 
 interface Entry {
@@ -21,9 +21,9 @@ interface Entry {
   element: { message_id: string; exhaustion: number; scaling: string }
 }
 
-const UNSTOPPABLE = ['out_of_world', 'generic_kill']
+const BYPASSES_INVULNERABILITY = ['out_of_world', 'generic_kill']
 const IGNORES_ARMOR = [
-  ...UNSTOPPABLE,
+  ...BYPASSES_INVULNERABILITY,
   ...'on_fire in_wall cramming drown fly_into_wall generic wither dragon_breath starve fall'.split(' '),
   ...'freeze stalagmite magic indirect_magic sonic_boom outside_border'.split(' '),
 ]
@@ -41,7 +41,7 @@ export const DAMAGE_TYPES: Record<string, DamageType> = Object.fromEntries(
       exhaustion: element.exhaustion,
       alwaysScaled: element.scaling === 'always',
       ignoresArmor: IGNORES_ARMOR.includes(name),
-      unstoppable: UNSTOPPABLE.includes(name),
+      bypassesInvulnerability: BYPASSES_INVULNERABILITY.includes(name),
     }
     return [name, type]
   }),

@@ -8,7 +8,11 @@ import { pressPlate } from './tnt.ts'
 const SAFE_FALL = 3
 const BREAKS_FALL = new Set(['ladder', 'vine', 'cobweb', 'scaffolding', 'powder_snow', 'lava'])
 /** The share of fall damage that is left after landing on a soft block. */
-const CUSHIONS: Record<string, number | undefined> = { hay_block: 0.2, honey_block: 0.2, slime_block: 0 }
+const FALL_DAMAGE_SHARE: Record<string, number | undefined> = {
+  hay_block: 0.2,
+  honey_block: 0.2,
+  slime_block: 0,
+}
 
 /** Call after each move, with the height gained. */
 export function trackFall(entity: Living, rise: number): void {
@@ -23,8 +27,8 @@ export function trackFall(entity: Living, rise: number): void {
   const excess = Math.fround(entity.fallDistance) - SAFE_FALL
   entity.fallDistance = 0
   if (excess <= 0) return
-  const cushion = CUSHIONS[nameOf(world.at(offset(entity, 0, -0.2, 0)))] ?? 1
-  entity.hurt(Math.ceil(excess * cushion), 'fall')
+  const share = FALL_DAMAGE_SHARE[nameOf(world.at(offset(entity, 0, -0.2, 0)))] ?? 1
+  entity.hurt(Math.ceil(excess * share), 'fall')
 }
 
 function touch(entity: Living, state: number, cell: Point): void {

@@ -6,9 +6,9 @@ import { MIN_Y } from '../terrain/types.ts'
 import { isFullCube, nameOf } from '../world/blocks.ts'
 import { beside, cellOf, centerOf, FACES, grow, offset, overlaps, type Point } from '../world/geometry.ts'
 import { Entity, type Metadata } from './entity.ts'
-import { applyPhysics, type Body, isResting } from './physics.ts'
+import { applyPhysics, isResting, type PhysicsConstants } from './physics.ts'
 
-const BODY: Body = { gravity: 0.04, drag: 0.98, step: 0 }
+const PHYSICS: PhysicsConstants = { gravity: 0.04, drag: 0.98, step: 0 }
 const LIFETIME = 6000
 const DESTROYS_ITEMS = new Set(['lava', 'fire', 'soul_fire'])
 
@@ -30,7 +30,7 @@ export class ItemDrop extends Entity {
   tick(): void {
     if (!isResting(this)) {
       this.leaveBlock()
-      applyPhysics(this, BODY)
+      applyPhysics(this, PHYSICS)
       if (this.y < MIN_Y - 64 || DESTROYS_ITEMS.has(nameOf(this.game.world.at(this)))) this.kill()
     }
     if (++this.age >= LIFETIME) this.kill()

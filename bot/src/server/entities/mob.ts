@@ -11,24 +11,24 @@ import { applyHazards, trackFall } from './hazards.ts'
 import { popItem } from './item-drop.ts'
 import { Living } from './living.ts'
 import { findPath } from './pathfinding.ts'
-import { applyPhysics, type Body, isResting } from './physics.ts'
+import { applyPhysics, isResting, type PhysicsConstants } from './physics.ts'
 
-const BODY: Body = { gravity: 0.08, drag: 0.91, step: 0.6 }
+const PHYSICS: PhysicsConstants = { gravity: 0.08, drag: 0.91, step: 0.6 }
 const JUMP_SPEED = 0.42
-const CORPSE_TICKS = 20
+const DEATH_TICKS = 20
 /** As in vanilla, a mob strolls only while a player is this near. */
-const LIVELY_RANGE = 32
+const STROLL_RANGE = 32
 const STROLL_BUDGET = 24
 /** A mob that reaches no waypoint for this long gives up its path. */
-const PATIENCE = 60
+const WAYPOINT_TIMEOUT_TICKS = 60
 
 export abstract class Mob extends Living {
   /** False for a mob summoned with `NoAI`, which neither moves nor acts. */
-  thinks = true
+  hasAi = true
   protected readonly rules: MobRules
   protected readonly random: Random
   protected path: Point[] = []
-  private pace = 1
+  private speedFactor = 1
   private giveUpAt = 0
   private strollAt: number
   private deadTicks = 0
@@ -47,11 +47,11 @@ export abstract class Mob extends Living {
 
   tick(): void {
     if (this.health === 0) {
-      if (++this.deadTicks >= CORPSE_TICKS) this.game.remove(this)
+      if (++this.deadTicks >= DEATH_TICKS) this.game.remove(this)
       return
     }
-    if (this.thinks) this.think()
-    const moving = this.thinks && (this.path.length > 0 || !isResting(this))
+    if (this.hasAi) this.tickAi()
+    const moving = this.hasAi && (this.path.length > 0 || !isResting(this))
     if (moving) this.move()
     // A mob that stands unhurt where nothing has changed is safe, which makes it nearly free.
     if (moving || this.fireTicks > 0 || this.game.age < this.woundedUntil) applyHazards(this)
@@ -60,23 +60,27 @@ export abstract class Mob extends Living {
   /** A right click with the item in `slot`. */
   interact(_player: Player, _slot: number): void {}
 
-  protected abstract think(): void
+  protected abstract tickAi(): void
 
-  /** `pace` multiplies the mob's speed; `budget` bounds the search. */
-  protected walkTo(goal: Point, pace: number, budget: number): void {
+  /** `speedFactor` multiplies the mob's speed; `budget` bounds the search. */
+  protected walkTo(goal: Point, speedFactor: number, budget: number): void {
     this.path = findPath(this.game.world, this, goal, Math.ceil(this.height), budget)
-    this.pace = pace
-    this.giveUpAt = this.game.age + PATIENCE
+    this.speedFactor = speedFactor
+    this.giveUpAt = this.game.age + WAYPOINT_TIMEOUT_TICKS
   }
 
-  protected roam(range: number, pace: number): void {
-    this.walkTo(offset(this, this.random.within(range), 0, this.random.within(range)), pace, STROLL_BUDGET)
+  protected roam(range: number, speedFactor: number): void {
+    this.walkTo(
+      offset(this, this.random.within(range), 0, this.random.within(range)),
+      speedFactor,
+      STROLL_BUDGET,
+    )
   }
 
-  protected stroll(pace: number): void {
+  protected stroll(speedFactor: number): void {
     if (this.game.age < this.strollAt || this.path.length > 0) return
     this.strollAt = this.game.age + this.random.integer(80, 280)
-    if (this.game.players.some((player) => distance(player, this) < LIVELY_RANGE)) this.roam(7, pace)
+    if (this.game.players.some((player) => distance(player, this) < STROLL_RANGE)) this.roam(7, speedFactor)
   }
 
   protected face(point: Point): void {
@@ -94,8 +98,8 @@ export abstract class Mob extends Living {
   protected die(): void {
     if (!this.game.rules.doMobLoot) return
     for (const { item, count } of this.loot()) {
-      const roasted = this.fireTicks > 0 && item in registry.foodsByName && SMELTING.get(item)
-      popItem(this.game, offset(this, 0, 0.3, 0), { item: roasted || item, count })
+      const cooked = this.fireTicks > 0 && item in registry.foodsByName && SMELTING.get(item)
+      popItem(this.game, offset(this, 0, 0.3, 0), { item: cooked || item, count })
     }
   }
 
@@ -105,7 +109,7 @@ export abstract class Mob extends Living {
     const flaps = this.kind.name === 'chicken'
     if (flaps && this.velocity.y < 0) this.velocity.y *= 0.6
     const before = this.y
-    const blocked = applyPhysics(this, BODY)
+    const blocked = applyPhysics(this, PHYSICS)
     const canJump = this.onGround || WET[this.game.world.at(this)]
     if (blocked && canJump && waypoint && waypoint.y > this.y + 0.1)
       this.push(0, JUMP_SPEED - this.velocity.y, 0)
@@ -120,11 +124,11 @@ export abstract class Mob extends Living {
     const gap = Math.hypot(dx, dz)
     if (gap < 0.3) {
       this.path.pop()
-      this.giveUpAt = this.game.age + PATIENCE
+      this.giveUpAt = this.game.age + WAYPOINT_TIMEOUT_TICKS
       return this.steer()
     }
     if (this.game.age > this.giveUpAt) this.path = []
-    const speed = this.rules.speed * this.pace
+    const speed = this.rules.speed * this.speedFactor
     // Vanilla uses the speed twice on the ground: as the grip, and as how hard the mob pushes.
     const force = 0.98 * speed * (this.onGround ? speed : WET[this.game.world.at(this)] ? 0.1 : 0.06)
     this.push((dx / gap) * force, 0, (dz / gap) * force)

@@ -29,7 +29,7 @@ export abstract class Monster extends Mob {
     else super.tick()
   }
 
-  protected think(): void {
+  protected tickAi(): void {
     if ((this.game.age + this.id) % LOOK_INTERVAL === 0) {
       this.look()
       if (this.isInSunlight() && this.random.chance(1 / 3)) this.setFire(Math.max(this.fireTicks, 160))

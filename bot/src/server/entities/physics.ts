@@ -4,7 +4,7 @@ import { obstaclesIn, slide } from '../world/collision.ts'
 import type { Box, Point } from '../world/geometry.ts'
 import type { Entity } from './entity.ts'
 
-export interface Body {
+export interface PhysicsConstants {
   gravity: number
   /** The share of horizontal speed that is left after a tick in the air. */
   drag: number
@@ -35,7 +35,7 @@ function walk(
 }
 
 /** Moves the entity by one tick, and returns whether a wall stopped it. */
-export function applyPhysics(entity: Entity, body: Body): boolean {
+export function applyPhysics(entity: Entity, body: PhysicsConstants): boolean {
   const { velocity, game } = entity
   const afloat = WET[game.world.get(Math.floor(entity.x), Math.floor(entity.y + 0.2), Math.floor(entity.z))]
   // A grounded body presses down a little, which is how it learns that the ground is still there.

@@ -15,7 +15,7 @@ import { Monster, Skeleton, Zombie } from './monsters.ts'
 const [DUSK, DAWN] = [13188, 22812]
 const ATTEMPT_INTERVAL = 100
 const MONSTERS_PER_PLAYER = 8
-const [NEAREST, FURTHEST, DESPAWN_RANGE] = [24, 44, 64]
+const [MIN_SPAWN_RANGE, MAX_SPAWN_RANGE, DESPAWN_RANGE] = [24, 44, 64]
 const MAX_LIGHT = 15
 const SAFE_BIOMES = ['mushroom_fields', 'deep_dark'].map((name) => registry.biomesByName[name].id)
 
@@ -38,7 +38,7 @@ function isLit(world: World, { x, y, z }: Point): boolean {
 }
 
 /** The dark, dry ground of a column, also under trees. */
-function lair(world: World, x: number, z: number): Point | undefined {
+function darkGround(world: World, x: number, z: number): Point | undefined {
   const isFree = (state: number) => SHAPES[state].length === 0 && !WET[state] && nameOf(state) !== 'lava'
   let y = world.surface(x, z)
   while (y > MIN_Y && (isFree(world.get(x, y - 1, z)) || nameOf(world.get(x, y - 1, z)).endsWith('_leaves')))
@@ -74,7 +74,7 @@ export class Spawner {
     if (game.age % ATTEMPT_INTERVAL !== 0) return
     for (const entity of game.entities.values()) {
       if (entity instanceof Mob && entity.viewers.size === 0 && !entity.alive) game.remove(entity)
-      if (entity instanceof Monster && this.hasVanished(entity)) game.remove(entity)
+      if (entity instanceof Monster && this.shouldDespawn(entity)) game.remove(entity)
     }
     const monsters = [...game.entities.values()].filter((entity) => entity instanceof Monster)
     const dark = game.timeOfDay >= DUSK && game.timeOfDay <= DAWN
@@ -85,7 +85,7 @@ export class Spawner {
     }
   }
 
-  private hasVanished(monster: Monster): boolean {
+  private shouldDespawn(monster: Monster): boolean {
     return (
       this.game.difficulty === 'peaceful' || (monster.natural && this.gapToPlayers(monster) > DESPAWN_RANGE)
     )
@@ -98,10 +98,10 @@ export class Spawner {
   private spawnNear(player: Player): void {
     const { game, random } = this
     const angle = random.within(Math.PI)
-    const radius = random.integer(NEAREST, FURTHEST)
+    const radius = random.integer(MIN_SPAWN_RANGE, MAX_SPAWN_RANGE)
     const [x, z] = [player.x + Math.cos(angle) * radius, player.z + Math.sin(angle) * radius].map(Math.floor)
-    const at = lair(game.world, x, z)
-    if (!at || this.gapToPlayers(at) < NEAREST || distance(at, player) > DESPAWN_RANGE) return
+    const at = darkGround(game.world, x, z)
+    if (!at || this.gapToPlayers(at) < MIN_SPAWN_RANGE || distance(at, player) > DESPAWN_RANGE) return
     const monster = random.chance(0.5) ? new Zombie(game, 'zombie', at) : new Skeleton(game, 'skeleton', at)
     monster.natural = true
     game.add(monster)

@@ -7,9 +7,9 @@ import { beside, cellOf, distance, FACES, keyOf, offset, type Point } from '../w
 import { Entity } from './entity.ts'
 import { ItemDrop } from './item-drop.ts'
 import { Living } from './living.ts'
-import { applyPhysics, type Body, isResting } from './physics.ts'
+import { applyPhysics, isResting, type PhysicsConstants } from './physics.ts'
 
-const BODY: Body = { gravity: 0.04, drag: 0.98, step: 0 }
+const PHYSICS: PhysicsConstants = { gravity: 0.04, drag: 0.98, step: 0 }
 const FUSE = 80
 const POWER = 4
 const RAY_STEP = 0.3
@@ -78,7 +78,7 @@ class PrimedTnt extends Entity {
   }
 
   tick(): void {
-    if (!isResting(this)) applyPhysics(this, BODY)
+    if (!isResting(this)) applyPhysics(this, PHYSICS)
     if (--this.fuse > 0) return
     this.kill()
     explode(this.game, offset(this, 0, this.height / 16, 0))

@@ -5,7 +5,7 @@ import { keyOf, type Point } from '../world/geometry.ts'
 import type { Container } from './containers.ts'
 import { range } from './inventory.ts'
 import { Menu, slotsOf } from './menu.ts'
-import { pour, type Slots, type Stack } from './stack.ts'
+import { insertStack, type Slots, type Stack } from './stack.ts'
 
 const SIZE = 27
 
@@ -29,7 +29,7 @@ export class Chest implements Container {
       for (const stack of rollLoot(this.loot, random.next)) {
         let rest: Stack | null = stack.count > 0 ? stack : null
         while (rest && free.length > 0) {
-          rest = pour(rest, this.items, free.splice(random.integer(0, free.length - 1), 1)[0])
+          rest = insertStack(rest, this.items, free.splice(random.integer(0, free.length - 1), 1)[0])
         }
       }
       this.loot = undefined

@@ -1,7 +1,7 @@
 /** What a click in a window does. The server works it out itself; the client's prediction is only compared. */
 import { HOTBAR, OFFHAND } from './inventory.ts'
 import type { Menu, Prediction } from './menu.ts'
-import { pour, type Stack, sameKind, stackLimit, take, withCount } from './stack.ts'
+import { insertStack, type Stack, sameKind, stackLimit, take, withCount } from './stack.ts'
 
 export interface Click extends Prediction {
   windowId: number
@@ -21,7 +21,7 @@ function limitOf(menu: Menu, position: number, item: string): number {
 /** Returns what did not fit. */
 function put(menu: Menu, position: number, stack: Stack): Stack | null {
   const { items, index } = menu.slots[position]
-  return pour(stack, items, index, limitOf(menu, position, stack.item))
+  return insertStack(stack, items, index, limitOf(menu, position, stack.item))
 }
 
 /** A crafted stack comes out whole, whatever was asked for. */

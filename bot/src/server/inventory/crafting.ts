@@ -5,7 +5,7 @@ import { nameOf } from '../world/blocks.ts'
 import type { Point } from '../world/geometry.ts'
 import { OFFHAND, range } from './inventory.ts'
 import { Menu, OUTPUT_ONLY, type Slot, slotsOf } from './menu.ts'
-import { LEFTOVERS, matchRecipe } from './recipes.ts'
+import { matchRecipe, REMAINDERS } from './recipes.ts'
 import { type Slots, type Stack, take } from './stack.ts'
 
 class CraftingMenu extends Menu {
@@ -28,7 +28,7 @@ class CraftingMenu extends Menu {
   override taken(position: number): void {
     if (position !== 0) return
     for (const cell of this.grid) {
-      const leftover = LEFTOVERS[take(this.items, cell, 1)?.item ?? '']
+      const leftover = REMAINDERS[take(this.items, cell, 1)?.item ?? '']
       if (!leftover) continue
       if (this.items[cell]) this.player.give({ item: leftover, count: 1 })
       else this.items[cell] = { item: leftover, count: 1 }

@@ -7,8 +7,8 @@ import type { Point } from '../world/geometry.ts'
 import { ContainerMenu } from './chest.ts'
 import type { Container } from './containers.ts'
 import { OUTPUT_ONLY } from './menu.ts'
-import { LEFTOVERS } from './recipes.ts'
-import { pour, type Slots, type Stack, stackLimit, take } from './stack.ts'
+import { REMAINDERS } from './recipes.ts'
+import { insertStack, type Slots, type Stack, stackLimit, take } from './stack.ts'
 
 const [INPUT, FUEL_SLOT, OUTPUT] = [0, 1, 2]
 
@@ -43,7 +43,7 @@ export class Furnace implements Container {
     } else if (++this.cooked === SMELT_TICKS) {
       this.cooked = 0
       take(this.items, INPUT, 1)
-      pour({ item: product, count: 1 }, this.items, OUTPUT)
+      insertStack({ item: product, count: 1 }, this.items, OUTPUT)
     }
     if (wasLit !== this.burnLeft > 0) {
       game.setBlock(this.cell, withProperties(game.world.at(this.cell), { lit: String(!wasLit) }))
@@ -62,7 +62,7 @@ export class Furnace implements Container {
     this.burnLeft = this.burnTotal = FUEL.get(fuel) ?? 0
     if (this.burnLeft === 0) return
     take(this.items, FUEL_SLOT, 1)
-    const leftover = LEFTOVERS[fuel]
+    const leftover = REMAINDERS[fuel]
     if (leftover) this.items[FUEL_SLOT] = { item: leftover, count: 1 }
   }
 }

@@ -1,5 +1,5 @@
 /** A player's items, numbered as in window 0. */
-import { durabilityOf, pour, type Slots, type Stack } from './stack.ts'
+import { durabilityOf, insertStack, type Slots, type Stack } from './stack.ts'
 
 export const MAIN = 9
 export const HOTBAR = 36
@@ -29,9 +29,9 @@ export class Inventory {
   add(stack: Stack): Stack | null {
     let rest: Stack | null = stack
     for (const index of [this.heldSlot, OFFHAND, ...STORAGE]) {
-      if (rest && this.slots[index]) rest = pour(rest, this.slots, index)
+      if (rest && this.slots[index]) rest = insertStack(rest, this.slots, index)
     }
-    for (const index of STORAGE) if (rest) rest = pour(rest, this.slots, index)
+    for (const index of STORAGE) if (rest) rest = insertStack(rest, this.slots, index)
     return rest
   }
 

@@ -5,7 +5,7 @@ import type { Stack } from './stack.ts'
 type Cell = string | null
 
 /** What stays in the grid when an ingredient is used. */
-export const LEFTOVERS: Record<string, string | undefined> = {
+export const REMAINDERS: Record<string, string | undefined> = {
   milk_bucket: 'bucket',
   water_bucket: 'bucket',
   lava_bucket: 'bucket',
@@ -39,7 +39,7 @@ function fitsShape(rows: Cell[][], shape: (number | null)[][], key: string[][]):
   )
 }
 
-function fitsLoosely(items: string[], choices: string[][]): boolean {
+function fitsShapeless(items: string[], choices: string[][]): boolean {
   if (items.length !== choices.length) return false
   if (items.length === 0) return true
   // Equal choices lead to the same dead end, so only the first of them is tried.
@@ -47,7 +47,7 @@ function fitsLoosely(items: string[], choices: string[][]): boolean {
     (choice, index) =>
       choices.indexOf(choice) === index &&
       choice.includes(items[0]) &&
-      fitsLoosely(items.slice(1), choices.toSpliced(index, 1)),
+      fitsShapeless(items.slice(1), choices.toSpliced(index, 1)),
   )
 }
 
@@ -60,7 +60,7 @@ export function matchRecipe(cells: Cell[]): Stack | null {
   const recipe = BY_INGREDIENT.get(items[0])?.find(({ shape, ingredients = [], key }) =>
     shape
       ? fitsShape(rows, trim(shape), key)
-      : fitsLoosely(
+      : fitsShapeless(
           items,
           ingredients.map((symbol) => key[symbol]),
         ),

@@ -38,7 +38,7 @@ export function sameStack(a: Stack | null, b: Stack | null): boolean {
 }
 
 /** Moves as much of `stack` as fits into one slot, and returns the rest. */
-export function pour(
+export function insertStack(
   stack: Stack,
   slots: Slots,
   index: number,

@@ -6,7 +6,7 @@ import { join, MAX_PLAYERS } from '../player/session.ts'
 import type { Connection } from './connection.ts'
 import { offlineUuid } from './uuid.ts'
 
-interface Greeting {
+interface LoginPacket {
   protocolVersion: number
   nextState: number
   username: string
@@ -38,8 +38,8 @@ function logIn(game: Game, connection: Connection, username: string): void {
   join(game, connection, username)
 }
 
-export function greet(game: Game, connection: Connection): void {
-  connection.onPacket = (name, packet: Greeting) => {
+export function acceptLogin(game: Game, connection: Connection): void {
+  connection.onPacket = (name, packet: LoginPacket) => {
     if (name === 'set_protocol') {
       connection.state = packet.nextState === 1 ? 'status' : 'login'
       if (connection.state === 'login' && packet.protocolVersion !== registry.version.version) {

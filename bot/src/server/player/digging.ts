@@ -13,7 +13,7 @@ export interface Dig {
 }
 
 /** Vanilla's allowance for lag: a finish counts from this share of the dig time on. */
-const ENOUGH = 0.7
+const MIN_FINISH_PROGRESS = 0.7
 const FLUIDS = new Set(['water', 'lava', 'bubble_column'])
 
 /** The share of the block that the player breaks in one tick. */
@@ -56,7 +56,7 @@ export function startDigging(player: Player, cell: Point): void {
 export function finishDigging(player: Player, cell: Point): void {
   const { dig } = player
   const started = dig && keyOf(dig.cell) === keyOf(cell) && player.canReach(cell)
-  if (started && progress(player, dig) >= ENOUGH) {
+  if (started && progress(player, dig) >= MIN_FINISH_PROGRESS) {
     mine(player, cell)
     return
   }

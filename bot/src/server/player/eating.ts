@@ -3,7 +3,7 @@ import { take } from '../inventory/stack.ts'
 import { MAX_FOOD } from './hunger.ts'
 import type { Player } from './player.ts'
 
-export interface Meal {
+export interface Eating {
   slot: number
   item: string
   ticksLeft: number
@@ -25,24 +25,24 @@ const SIDE_EFFECTS: Record<
   enchanted_golden_apple: { effect: 'regeneration', ticks: 400, level: 1 },
 }
 
-function vesselOf(item: string): string | undefined {
+function remainderOf(item: string): string | undefined {
   if (/_(stew|soup)$/.test(item)) return 'bowl'
   return { milk_bucket: 'bucket', honey_bottle: 'glass_bottle' }[item]
 }
 
 export function startEating(player: Player, slot: number, item: string): void {
   const hungry = player.hunger.food < MAX_FOOD
-  if (player.meal || !(ALWAYS_EDIBLE.test(item) || (hungry && item in registry.foodsByName))) return
-  player.meal = { slot, item, ticksLeft: EATING_TICKS[item] ?? 32 }
+  if (player.eating || !(ALWAYS_EDIBLE.test(item) || (hungry && item in registry.foodsByName))) return
+  player.eating = { slot, item, ticksLeft: EATING_TICKS[item] ?? 32 }
 }
 
 export function tickEating(player: Player): void {
-  const { meal, inventory } = player
-  if (!meal) return
-  const { slot, item } = meal
+  const { eating, inventory } = player
+  if (!eating) return
+  const { slot, item } = eating
   const interrupted = inventory.slots[slot]?.item !== item
-  if (!interrupted && --meal.ticksLeft > 0) return
-  player.meal = undefined
+  if (!interrupted && --eating.ticksLeft > 0) return
+  player.eating = undefined
   if (interrupted) return
 
   player.send('entity_status', { entityId: player.id, entityStatus: FINISHED_STATUS })
@@ -51,7 +51,7 @@ export function tickEating(player: Player): void {
   const side = SIDE_EFFECTS[item]
   if (side && player.game.random.chance(side.chance ?? 1))
     player.effects.add(side.effect, side.ticks, side.level)
-  const vessel = vesselOf(item)
-  if (vessel) player.exchange(slot, vessel)
+  const remainder = remainderOf(item)
+  if (remainder) player.exchange(slot, remainder)
   else take(inventory.slots, slot, 1)
 }

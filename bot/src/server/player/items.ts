@@ -2,7 +2,7 @@
 import { ARMOR, ARMOR_SLOTS } from '../../rules/equipment.ts'
 import { MAX_Y, MIN_Y } from '../terrain/types.ts'
 import { AIR, isAir, nameOf, SHAPES, stateOf } from '../world/blocks.ts'
-import { releaseNeighbours } from '../world/breaking.ts'
+import { breakUnsupportedNeighbours } from '../world/breaking.ts'
 import { cellsAlong } from '../world/collision.ts'
 import { lookVector, offset, type Point } from '../world/geometry.ts'
 import { startEating } from './eating.ts'
@@ -39,7 +39,7 @@ function emptyBucket(player: Player, slot: number, fluid: string): void {
   const replaced = game.world.at(cell)
   if (!isReplaceable(replaced)) return
   game.setBlock(cell, stateOf(fluid))
-  if (!isAir(replaced)) releaseNeighbours(game, cell)
+  if (!isAir(replaced)) breakUnsupportedNeighbours(game, cell)
   player.exchange(slot, 'bucket')
 }
 

@@ -7,7 +7,7 @@ import { collides } from '../world/collision.ts'
 import { boxAround, distance, grow, type Point } from '../world/geometry.ts'
 import type { Player } from './player.ts'
 
-export interface Move extends Partial<Point> {
+export interface MovePacket extends Partial<Point> {
   yaw?: number
   pitch?: number
   onGround: boolean
@@ -21,14 +21,14 @@ function isStuck(player: Player, feet: Point): boolean {
   return collides(player.game.world, grow(boxAround(feet, player.width, MIN_HEIGHT), -0.001))
 }
 
-function tire(player: Player, to: Point, onGround: boolean): void {
+function addExhaustion(player: Player, to: Point, onGround: boolean): void {
   const { hunger, sprinting } = player
   if (WET[player.game.world.at(to)]) hunger.exhaust(0.01 * distance(player, to))
   else if (onGround && sprinting) hunger.exhaust(0.1 * Math.hypot(to.x - player.x, to.z - player.z))
   if (player.onGround && !onGround && to.y > player.y) hunger.exhaust(sprinting ? 0.2 : 0.05)
 }
 
-export function move(player: Player, packet: Move): void {
+export function move(player: Player, packet: MovePacket): void {
   const {
     x = player.x,
     y = player.y,
@@ -50,7 +50,7 @@ export function move(player: Player, packet: Move): void {
     return
   }
   const rise = y - player.y
-  tire(player, to, onGround)
+  addExhaustion(player, to, onGround)
   if (yaw !== player.yaw || pitch !== player.pitch) player.moved = true
   player.yaw = yaw
   player.pitch = pitch

@@ -33,7 +33,7 @@ const HAND_ACTIONS: ((player: Player, cell: Point) => void)[] = [
   (player) => dropHeld(player, Infinity),
   (player) => dropHeld(player, 1),
   (player) => {
-    player.meal = undefined
+    player.eating = undefined
   },
   ({ inventory: { slots, heldSlot } }) => {
     ;[slots[heldSlot], slots[OFFHAND]] = [slots[OFFHAND], slots[heldSlot]]
@@ -88,7 +88,7 @@ const WHILE_ALIVE: Handlers = {
   held_item_slot(player, { slotId }: { slotId: number }) {
     if (slotId < 0 || slotId > 8 || slotId === player.inventory.selected) return
     player.inventory.selected = slotId
-    player.meal = undefined
+    player.eating = undefined
   },
   window_click(player, packet: Click) {
     if (packet.windowId === player.menu.id && player.menu.isUsable()) click(player.menu, packet)

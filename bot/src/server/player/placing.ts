@@ -13,7 +13,7 @@ import {
   stateOf,
   withProperties,
 } from '../world/blocks.ts'
-import { releaseNeighbours } from '../world/breaking.ts'
+import { breakUnsupportedNeighbours } from '../world/breaking.ts'
 import {
   beside,
   type Face,
@@ -89,5 +89,5 @@ export function place(player: Player, slot: number, clicked: Point, face: Face, 
     return
   for (const part of parts) game.setBlock(part.cell, part.state)
   take(inventory.slots, slot, 1)
-  releaseNeighbours(game, cell)
+  breakUnsupportedNeighbours(game, cell)
 }

@@ -15,7 +15,7 @@ import { offlineUuid } from '../net/uuid.ts'
 import { centerOf, distance, lookVector, offset, type Point } from '../world/geometry.ts'
 import { die } from './death.ts'
 import { type Dig, tickDigging } from './digging.ts'
-import { type Meal, tickEating } from './eating.ts'
+import { type Eating, tickEating } from './eating.ts'
 import { Effects } from './effects.ts'
 import { Hunger } from './hunger.ts'
 import { Status } from './status.ts'
@@ -44,7 +44,7 @@ export class Player extends Living {
   sneaking = false
   sprinting = false
   dig: Dig | undefined
-  meal: Meal | undefined
+  eating: Eating | undefined
   /** The game's age at the last attack or change of weapon. */
   swungAt = -Infinity
   /** Movement is ignored until the client confirms this teleport. */
@@ -109,7 +109,7 @@ export class Player extends Living {
   spawn(at: Point): void {
     this.spawnedAt = this.game.age
     this.sneaking = this.sprinting = false
-    this.dig = this.meal = undefined
+    this.dig = this.eating = undefined
     this.teleport(at)
     this.view.update()
     this.game.add(this)
@@ -198,7 +198,7 @@ export class Player extends Living {
     const type = DAMAGE_TYPES[typeName]
     const rule = RULE_BY_DAMAGE[typeName]
     if (rule && !game.rules[rule]) return false
-    if (game.age - this.spawnedAt < SPAWN_PROTECTION_TICKS && !type.unstoppable) return false
+    if (game.age - this.spawnedAt < SPAWN_PROTECTION_TICKS && !type.bypassesInvulnerability) return false
     const scaled = { peaceful: 0, easy: Math.min(amount / 2 + 1, amount), normal: amount, hard: amount * 1.5 }
     const dealt = type.alwaysScaled || attacker?.hostile ? scaled[game.difficulty] : amount
     return super.hurt(dealt, typeName, attacker, from)

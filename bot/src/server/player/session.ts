@@ -42,14 +42,14 @@ function leave(player: Player): void {
   player.view.forget()
   game.players.splice(game.players.indexOf(player), 1)
   game.remove(player)
-  game.absent.set(player.name, player)
+  game.offlinePlayers.set(player.name, player)
   game.broadcast('player_remove', { players: [player.uuid] })
   game.say(translate('multiplayer.player.left', player.name))
 }
 
 export function join(game: Game, connection: Connection, name: string): void {
-  const player = game.absent.get(name) ?? new Player(game, connection, name, spawnPosition(game))
-  game.absent.delete(name)
+  const player = game.offlinePlayers.get(name) ?? new Player(game, connection, name, spawnPosition(game))
+  game.offlinePlayers.delete(name)
   player.connection = connection
   connection.onPacket = (packet, params) => handlePacket(player, packet, params)
   connection.onClose = () => leave(player)

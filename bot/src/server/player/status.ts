@@ -14,7 +14,7 @@ export class Status {
   private readonly player: Player
   private health = Number.NaN
   private food = Number.NaN
-  private sated = false
+  private saturated = false
   private air = Number.NaN
   private equipment: Slots = []
 
@@ -39,10 +39,10 @@ export class Status {
       this.air = air
       player.send('entity_metadata', { entityId, metadata: [{ key: 1, type: 'int', value: air }] })
     }
-    if (health !== this.health || food !== this.food || saturation > 0 !== this.sated) {
+    if (health !== this.health || food !== this.food || saturation > 0 !== this.saturated) {
       this.health = health
       this.food = food
-      this.sated = saturation > 0
+      this.saturated = saturation > 0
       player.send('update_health', { health, food, foodSaturation: saturation })
     }
     if (player.inventory.held?.item !== this.equipment[0]?.item) player.swungAt = player.game.age

@@ -3,9 +3,9 @@ import { createNoise3D, type NoiseFunction3D } from 'simplex-noise'
 import { randomChoice, seededRandom } from '../random.ts'
 import { AIR, blockState, CAVE_AIR, DEEPSLATE, LAVA, STONE } from './blocks.ts'
 import { caveBiomeTop } from './ground.ts'
-import { HOME } from './landscape.ts'
+import { SPAWN } from './landscape.ts'
 import { STREAM } from './streams.ts'
-import { CRUST, cellOf, type Surface } from './surface.ts'
+import { CAVE_ROOF_DEPTH, cellOf, type Surface } from './surface.ts'
 import { blockIndex, MIN_Y } from './types.ts'
 
 const TUNNEL_WIDTH = 0.1
@@ -25,14 +25,14 @@ const CELL_CORNERS = [0, 1, 5, 6, LAYER, LAYER + 1, LAYER + 5, LAYER + 6]
 const GLOW_BERRIES = blockState('cave_vines', { berries: true })
 const GLOW_BERRY_CHANCE = 0.03
 
-function highest(field: Float32Array, corner: number, sign: number): number {
-  let most = -Infinity
-  for (let i = 0; i < 8; i++) most = Math.max(most, sign * field[corner + CELL_CORNERS[i]])
-  return most
+function maxCorner(field: Float32Array, corner: number, sign: number): number {
+  let max = -Infinity
+  for (let i = 0; i < 8; i++) max = Math.max(max, sign * field[corner + CELL_CORNERS[i]])
+  return max
 }
 
 function nearsZero(field: Float32Array, corner: number): boolean {
-  return highest(field, corner, 1) > -TUNNEL_WIDTH && highest(field, corner, -1) > -TUNNEL_WIDTH
+  return maxCorner(field, corner, 1) > -TUNNEL_WIDTH && maxCorner(field, corner, -1) > -TUNNEL_WIDTH
 }
 
 function interpolate(field: Float32Array, corner: number, east: number, south: number): number {
@@ -42,11 +42,11 @@ function interpolate(field: Float32Array, corner: number, east: number, south: n
 
 export class Caves {
   private readonly noise: NoiseFunction3D
-  private readonly homeCavernY: number | undefined
+  private readonly spawnCavernY: number | undefined
 
-  constructor(seed: number, homeCavernY: number | undefined) {
+  constructor(seed: number, spawnCavernY: number | undefined) {
     this.noise = createNoise3D(seededRandom(seed, STREAM.caves))
-    this.homeCavernY = homeCavernY
+    this.spawnCavernY = spawnCavernY
   }
 
   /** Whether a tunnel passes close to this point of the ground, and may break through. About half may. */
@@ -72,7 +72,7 @@ export class Caves {
     }
     for (let cell = 16; cell < (layers - 1) * 16; cell++) {
       const corner = (cell >> 4) * LAYER + ((cell >> 2) & 3) * 5 + (cell & 3)
-      if (highest(cavern, corner, 1) <= 0 && !(nearsZero(first, corner) && nearsZero(second, corner)))
+      if (maxCorner(cavern, corner, 1) <= 0 && !(nearsZero(first, corner) && nearsZero(second, corner)))
         continue
       for (let i = 0; i < 16; i++) {
         const east = (i & 3) / 4
@@ -90,7 +90,7 @@ export class Caves {
           if (c + stepC * up <= 0 && (a + stepA * up) ** 2 + (b + stepB * up) ** 2 >= TUNNEL_WIDTH ** 2)
             continue
           // A dent in the ground is not a cave: `cave_air` starts under the crust.
-          const air = y > surface.heights[column] - CRUST ? AIR : CAVE_AIR
+          const air = y > surface.heights[column] - CAVE_ROOF_DEPTH ? AIR : CAVE_AIR
           blocks[blockIndex(0, y, 0) + column] = y <= LAVA_TOP ? LAVA : air
         }
       }
@@ -105,8 +105,8 @@ export class Caves {
   private cavern(x: number, y: number, z: number): number {
     const noise = this.noise(x / 80 + 131.9, y / 40 + 97.1, z / 80 + 113.3)
     const natural = noise - CAVERN_LEVEL - Math.max(0, y - CAVERN_TOP, CAVERN_BOTTOM - y) / 40
-    if (this.homeCavernY === undefined) return natural
-    const distance = Math.hypot((x - HOME.x) / 26, (y - this.homeCavernY) / 7, (z - HOME.z) / 26)
+    if (this.spawnCavernY === undefined) return natural
+    const distance = Math.hypot((x - SPAWN.x) / 26, (y - this.spawnCavernY) / 7, (z - SPAWN.z) / 26)
     return Math.max(natural, (1 - distance) / 2 + noise / 6)
   }
 }

@@ -1,17 +1,17 @@
 import { seededRandom } from '../random.ts'
 import { CAVE_BIOMES, SURFACE_BIOMES } from './biomes.ts'
+import { BlockWriter, emptyChunk } from './block-writer.ts'
 import { biomeId } from './blocks.ts'
-import { Canvas, emptyChunk } from './canvas.ts'
 import { Caves, lineCaves } from './caves.ts'
 import { gridCache } from './grid-cache.ts'
-import { caveBiomeTop, layGround, paintBiomes } from './ground.ts'
-import { HOME, Landscape } from './landscape.ts'
-import { addAnimals, growPlants } from './life.ts'
+import { caveBiomeTop, fillBiomes, fillGround } from './ground.ts'
+import { Landscape, SPAWN } from './landscape.ts'
 import { placeVeins, planVeins } from './ores.ts'
+import { addAnimals, growPlants } from './plants-and-animals.ts'
 import { ring } from './ring.ts'
 import { STREAM } from './streams.ts'
 import { Sites } from './structures/sites.ts'
-import { homeGround, makeSurface } from './surface.ts'
+import { makeSurface, spawnGroundY } from './surface.ts'
 import { drawTree, planGrove, planTrees } from './trees.ts'
 import type { Point, Terrain, TerrainChunk, WorldOptions } from './types.ts'
 
@@ -31,29 +31,29 @@ export class GeneratedTerrain implements Terrain {
   constructor({ seed, biome, structures }: WorldOptions) {
     this.seed = seed
     this.landscape = new Landscape(seed, biome)
-    this.caves = new Caves(seed, this.landscape.home.cave?.cavernY)
+    this.caves = new Caves(seed, this.landscape.spawnRegion.cave?.cavernY)
     this.sites = new Sites(seed, this.landscape, structures)
-    this.grove = planGrove(seed, this.landscape.home.biome)
-    this.spawn = { x: HOME.x, y: homeGround(this.landscape) + 1, z: HOME.z }
+    this.grove = planGrove(seed, this.landscape.spawnRegion.biome)
+    this.spawn = { x: SPAWN.x, y: spawnGroundY(this.landscape) + 1, z: SPAWN.z }
   }
 
   chunk(chunkX: number, chunkZ: number): TerrainChunk {
     const chunk = emptyChunk()
     const { surface, sites } = this.plan(chunkX, chunkZ)
     const random = (stream: number) => seededRandom(this.seed, stream, chunkX, chunkZ)
-    layGround(chunk.blocks, surface, random(STREAM.bedrock))
-    paintBiomes(chunk, surface)
+    fillGround(chunk.blocks, surface, random(STREAM.bedrock))
+    fillBiomes(chunk, surface)
     this.caves.carve(chunk.blocks, chunkX, chunkZ, surface)
     lineCaves(chunk.blocks, surface, random(STREAM.lining))
     const exposure = random(STREAM.exposure)
     for (let i = 0; i < 9; i++) {
       const { veins, trees } = this.plan(chunkX + (i % 3) - 1, chunkZ + Math.floor(i / 3) - 1)
       placeVeins(chunk.blocks, chunkX, chunkZ, veins, exposure)
-      for (const tree of trees) drawTree(new Canvas(chunk, chunkX, chunkZ, tree), tree)
+      for (const tree of trees) drawTree(new BlockWriter(chunk, chunkX, chunkZ, tree), tree)
     }
     for (const site of sites) {
-      const canvas = new Canvas(chunk, chunkX, chunkZ, site)
-      site.kind.build(canvas, site, seededRandom(this.seed, STREAM.building, site.x, site.z))
+      const writer = new BlockWriter(chunk, chunkX, chunkZ, site)
+      site.kind.build(writer, site, seededRandom(this.seed, STREAM.building, site.x, site.z))
     }
     growPlants(chunk, chunkX, chunkZ, surface, random(STREAM.plants))
     addAnimals(chunk, chunkX, chunkZ, surface, random(STREAM.animals))

@@ -29,7 +29,7 @@ function soilOf(biome: SurfaceBiome, height: number): [number, number] {
   return [biome.topState, biome.soilState]
 }
 
-export function layGround(blocks: Uint16Array, surface: Surface, random: () => number): void {
+export function fillGround(blocks: Uint16Array, surface: Surface, random: () => number): void {
   const rockTop = Math.min(...surface.heights) - SOIL_DEPTH
   blocks.fill(DEEPSLATE, 0, blockIndex(0, 0, 0))
   blocks.fill(STONE, blockIndex(0, 0, 0), blockIndex(0, rockTop, 0))
@@ -61,7 +61,7 @@ export function biomeAt(surface: Surface, column: number, y: number): SurfaceBio
   return cave && y <= caveBiomeTop(cave, surface.heights[column]) ? cave : surface.biomes[cellOf(column)]
 }
 
-export function paintBiomes({ biomes }: TerrainChunk, surface: Surface): void {
+export function fillBiomes({ biomes }: TerrainChunk, surface: Surface): void {
   for (let cell = 0; cell < 16; cell++) {
     const cave = surface.caves[cell]
     const height = surface.heights[((cell >> 2) * 4 + 2) * 16 + (cell & 3) * 4 + 2]

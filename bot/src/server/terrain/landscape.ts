@@ -16,9 +16,9 @@ import { STREAM } from './streams.ts'
 /** The y of the sea's top block. */
 export const SEA_TOP = 62
 /** The spawn's column, in the middle of chunk 0, 0. */
-export const HOME = { x: 8, z: 8 }
+export const SPAWN = { x: 8, z: 8 }
 
-const HOME_RADIUS = 72
+const SPAWN_BIOME_RADIUS = 72
 const REGION_SIZE = 224
 const BORDER_BLEND = 80
 const WOODS_DISTANCE = 132
@@ -60,7 +60,7 @@ export function falloff(distance: number, inner: number, outer: number): number 
 }
 
 /** Several times faster than `Math.hypot`. */
-export function span(dx: number, dz: number): number {
+export function planeDistance(dx: number, dz: number): number {
   return Math.sqrt(dx * dx + dz * dz)
 }
 
@@ -71,7 +71,7 @@ function pickByNoise<T>(entries: T[], noise: number): T {
 
 export class Landscape {
   /** The biomes around the spawn. */
-  readonly home: Region
+  readonly spawnRegion: Region
   private readonly seed: number
   private readonly patches: Patch[] = []
   private readonly noise: NoiseFunction2D
@@ -80,7 +80,7 @@ export class Landscape {
   constructor(seed: number, biomeName: string | undefined) {
     this.seed = seed
     this.noise = createNoise2D(seededRandom(seed, STREAM.climate))
-    const random = seededRandom(seed, STREAM.home)
+    const random = seededRandom(seed, STREAM.spawn)
     const ordinary = surfaceBiome(randomChoice(random, ['plains', 'forest']))
     const cave = CAVE_BIOMES.get(biomeName ?? '')
     const biome = biomeName === undefined || cave ? ordinary : SURFACE_BIOMES.get(biomeName)
@@ -88,13 +88,13 @@ export class Landscape {
       const known = [...SURFACE_BIOMES.keys(), ...CAVE_BIOMES.keys()].join(', ')
       throw new TerrainError(`unknown biome ${JSON.stringify(biomeName)}; the biomes are ${known}`)
     }
-    this.home = { ...HOME, biome, cave }
-    this.patches.push({ ...this.home, radius: HOME_RADIUS, blend: [52, 124] })
+    this.spawnRegion = { ...SPAWN, biome, cave }
+    this.patches.push({ ...this.spawnRegion, radius: SPAWN_BIOME_RADIUS, blend: [52, 124] })
     if (!isWooded(biome)) {
       const angle = random() * 2 * Math.PI
       this.patches.push({
-        x: HOME.x + Math.cos(angle) * WOODS_DISTANCE,
-        z: HOME.z + Math.sin(angle) * WOODS_DISTANCE,
+        x: SPAWN.x + Math.cos(angle) * WOODS_DISTANCE,
+        z: SPAWN.z + Math.sin(angle) * WOODS_DISTANCE,
         biome: surfaceBiome('forest'),
         cave: undefined,
         radius: WOODS_RADIUS,
@@ -115,7 +115,7 @@ export class Landscape {
         Math.floor(warpedZ / REGION_SIZE) + Math.floor(i / 3) - 1,
       )
       regions.push(region)
-      distances.push(span(region.x - warpedX, region.z - warpedZ))
+      distances.push(planeDistance(region.x - warpedX, region.z - warpedZ))
       if (distances[i] < distances[nearest]) nearest = i
     }
     const hills = 0.8 * this.noise(x / 120, z / 120 + 11.1) + 0.25 * this.noise(x / 41 + 83.9, z / 41)
@@ -128,7 +128,7 @@ export class Landscape {
     }
     const land = { biome: regions[nearest].biome, cave: regions[nearest].cave, height: height / weights }
     for (const patch of this.patches) {
-      const distance = span(x - patch.x, z - patch.z)
+      const distance = planeDistance(x - patch.x, z - patch.z)
       const own = patch.biome.height + patch.biome.relief * hills
       land.height += (own - land.height) * falloff(distance, patch.blend[0], patch.blend[1])
       if (distance < patch.radius + Math.abs(warpedX - x) / 2) {
@@ -148,7 +148,7 @@ export class Landscape {
   }
 
   private naturalBiome(x: number, z: number, chance: number): string {
-    const mainland = this.home.biome.name === 'ocean' ? 0 : falloff(span(x, z), 200, 400)
+    const mainland = this.spawnRegion.biome.name === 'ocean' ? 0 : falloff(planeDistance(x, z), 200, 400)
     const inland = this.noise(x / 1500 + 101.3, z / 1500 + 7.7)
     if (inland + mainland < -0.35) return inland < -0.6 && chance < 0.12 ? 'mushroom_island' : 'ocean'
     if (inland > 0.2 && chance < 0.22) return 'mountains'

@@ -23,9 +23,9 @@ export function isLootTable(name: string): boolean {
 }
 
 function drawEntry(entries: Entry[], random: () => number): Entry {
-  let ticket = random() * entries.reduce((sum, entry) => sum + entry.weight, 0)
+  let roll = random() * entries.reduce((sum, entry) => sum + entry.weight, 0)
   let index = 0
-  while (ticket >= entries[index].weight) ticket -= entries[index++].weight
+  while (roll >= entries[index].weight) roll -= entries[index++].weight
   return entries[index]
 }
 

@@ -45,7 +45,7 @@ const RULES: VeinRule[] = [
 ]
 
 /** No ground is higher, so veins above it are not kept. */
-const HIGHEST_ROCK = 140
+const MAX_ROCK_Y = 140
 const SHAPES_PER_RULE = 128
 
 /** Offsets as x, y, z triples. A vein is a string of balls along a short line, fattest in the middle. */
@@ -104,7 +104,7 @@ export function planVeins(seed: number, chunkX: number, chunkZ: number, surface:
       const y = peaked
         ? low + randomInt(random, 0, half) + randomInt(random, 0, half)
         : randomInt(random, low, high)
-      if (y < MIN_Y || y > HIGHEST_ROCK) continue
+      if (y < MIN_Y || y > MAX_ROCK_Y) continue
       const column = randomInt(random, 0, 255)
       if (y > surface.heights[column] + 4) continue
       const { name } = biomeAt(surface, column, y)

@@ -2,7 +2,7 @@
 export const STREAM = {
   climate: 1,
   region: 2,
-  home: 3,
+  spawn: 3,
   bedrock: 4,
   caves: 5,
   veins: 6,

@@ -1,7 +1,7 @@
 /** The ground of one chunk, column by column, once the spawn and the building sites have been levelled. */
 import type { CaveBiome, SurfaceBiome } from './biomes.ts'
 import type { Caves } from './caves.ts'
-import { falloff, HOME, type Land, type Landscape, SEA_TOP, span } from './landscape.ts'
+import { falloff, type Land, type Landscape, planeDistance, SEA_TOP, SPAWN } from './landscape.ts'
 
 /** Ground that is level at `y` within `radius`, and has no tree, plant or shallow cave. */
 export interface Plot {
@@ -15,10 +15,10 @@ export interface Plot {
 export const PLOT_SLOPE = 12
 
 /** How far under the ground caves stay, except at their mouths. */
-export const CRUST = 5
-const PLOT_CRUST = 9
+export const CAVE_ROOF_DEPTH = 5
+const PLOT_CAVE_ROOF_DEPTH = 9
 /** Within this distance of the spawn the ground is whole, and dry unless the spawn is in the ocean. */
-export const HOME_GROUND = 20
+export const SPAWN_GROUND_RADIUS = 20
 
 /** Columns are indexed by `z << 4 | x`, and the 4×4 cells of biomes by `cellOf(column)`. */
 export interface Surface {
@@ -37,13 +37,14 @@ export function cellOf(column: number): number {
 }
 
 /** The y of the ground under the spawn. */
-export function homeGround(landscape: Landscape): number {
-  return Math.max(SEA_TOP + 2, Math.round(landscape.at(HOME.x, HOME.z).height))
+export function spawnGroundY(landscape: Landscape): number {
+  return Math.max(SEA_TOP + 2, Math.round(landscape.at(SPAWN.x, SPAWN.z).height))
 }
 
-function levelHome(landscape: Landscape, groundY: number, distance: number, height: number): number {
-  if (landscape.home.biome.name === 'ocean') return height + (groundY - height) * falloff(distance, 4, 24)
-  const dry = height + Math.max(0, SEA_TOP + 2 - height) * falloff(distance, HOME_GROUND, 30)
+function levelSpawn(landscape: Landscape, groundY: number, distance: number, height: number): number {
+  if (landscape.spawnRegion.biome.name === 'ocean')
+    return height + (groundY - height) * falloff(distance, 4, 24)
+  const dry = height + Math.max(0, SEA_TOP + 2 - height) * falloff(distance, SPAWN_GROUND_RADIUS, 30)
   return dry + (groundY - dry) * falloff(distance, 3, 16)
 }
 
@@ -51,7 +52,8 @@ function levelHome(landscape: Landscape, groundY: number, distance: number, heig
 function levelledGround(landscape: Landscape, lattice: Land[], plots: Plot[], left: number, top: number) {
   const heights = new Int16Array(18 * 18)
   const covered = new Uint8Array(18 * 18)
-  const groundY = span(left + 8 - HOME.x, top + 8 - HOME.z) < 48 ? homeGround(landscape) : undefined
+  const groundY =
+    planeDistance(left + 8 - SPAWN.x, top + 8 - SPAWN.z) < 48 ? spawnGroundY(landscape) : undefined
   for (let z = -1; z <= 16; z++) {
     for (let x = -1; x <= 16; x++) {
       const corner = ((z + 2) >> 2) * 6 + ((x + 2) >> 2)
@@ -62,12 +64,12 @@ function levelledGround(landscape: Landscape, lattice: Land[], plots: Plot[], le
       let height = near * (1 - south) + far * south
       let within: Plot | undefined
       for (const plot of plots) {
-        const distance = span(left + x - plot.x, top + z - plot.z)
+        const distance = planeDistance(left + x - plot.x, top + z - plot.z)
         height += (plot.y - height) * falloff(distance, plot.radius, plot.radius + PLOT_SLOPE)
         if (distance <= plot.radius) within = plot
       }
       if (groundY !== undefined) {
-        height = levelHome(landscape, groundY, span(left + x - HOME.x, top + z - HOME.z), height)
+        height = levelSpawn(landscape, groundY, planeDistance(left + x - SPAWN.x, top + z - SPAWN.z), height)
       }
       heights[(z + 1) * 18 + x + 1] = within ? within.y : Math.round(height)
       covered[(z + 1) * 18 + x + 1] = within ? 1 : 0
@@ -105,7 +107,9 @@ export function makeSurface(
     const z = top + (cell >> 2) * 4 + 2
     surface.biomes.push(land.biome)
     surface.caves.push(land.cave)
-    mouths.push(span(x - HOME.x, z - HOME.z) > HOME_GROUND && caves.opensAt(x, land.height, z))
+    mouths.push(
+      planeDistance(x - SPAWN.x, z - SPAWN.z) > SPAWN_GROUND_RADIUS && caves.opensAt(x, land.height, z),
+    )
   }
   for (let column = 0; column < 256; column++) {
     const i = ((column >> 4) + 1) * 18 + (column & 15) + 1
@@ -114,7 +118,7 @@ export function makeSurface(
     const open = mouths[cellOf(column)] && lowest > SEA_TOP && !covered[i]
     surface.heights[column] = height
     // Fluids do not flow, so no cave may touch the sea from below or from the side.
-    surface.caveRoofs[column] = open ? height : lowest - (covered[i] ? PLOT_CRUST : CRUST)
+    surface.caveRoofs[column] = open ? height : lowest - (covered[i] ? PLOT_CAVE_ROOF_DEPTH : CAVE_ROOF_DEPTH)
     surface.fertile[column] = height >= SEA_TOP && !covered[i] && !open ? 1 : 0
   }
   return surface

@@ -1,9 +1,9 @@
 /** Trees, and the landmarks that stand in for them: ice spikes and huge mushrooms. */
 import { randomInt, seededRandom } from '../random.ts'
 import { isWooded, type SurfaceBiome } from './biomes.ts'
+import type { BlockWriter } from './block-writer.ts'
 import { blockState } from './blocks.ts'
-import type { Canvas } from './canvas.ts'
-import { HOME, span } from './landscape.ts'
+import { planeDistance, SPAWN } from './landscape.ts'
 import { STREAM } from './streams.ts'
 import { cellOf, type Plot, type Surface } from './surface.ts'
 import type { Point } from './types.ts'
@@ -66,8 +66,8 @@ export function planGrove(seed: number, biome: SurfaceBiome): { x: number; z: nu
   return Array.from({ length: GROVE_TREES }, (_, i) => {
     const angle = (turn + (i + random() / 3) / GROVE_TREES) * 2 * Math.PI
     const distance = 8 + random() * 8
-    const x = HOME.x + Math.round(Math.cos(angle) * distance)
-    return { x, z: HOME.z + Math.round(Math.sin(angle) * distance), log: biome.trees[0] }
+    const x = SPAWN.x + Math.round(Math.cos(angle) * distance)
+    return { x, z: SPAWN.z + Math.round(Math.sin(angle) * distance), log: biome.trees[0] }
   })
 }
 
@@ -97,25 +97,28 @@ export function planTrees(
     const draw = random() * 16
     const landmark = draw > 16 - LANDMARKS_PER_CHUNK ? biome.landmark : undefined
     if (!surface.fertile[column] || (draw >= biome.treesPerChunk && !landmark)) continue
-    if (span(x - HOME.x, z - HOME.z) < CLEARING || grove.some((tree) => span(x - tree.x, z - tree.z) < 4))
+    if (
+      planeDistance(x - SPAWN.x, z - SPAWN.z) < CLEARING ||
+      grove.some((tree) => planeDistance(x - tree.x, z - tree.z) < 4)
+    )
       continue
-    if (plots.some((plot) => span(x - plot.x, z - plot.z) <= plot.radius + CROWN_REACH)) continue
+    if (plots.some((plot) => planeDistance(x - plot.x, z - plot.z) <= plot.radius + CROWN_REACH)) continue
     plant(x, z, landmark ?? biome.trees[random() < FIRST_KIND_SHARE ? 0 : biome.trees.length - 1])
   }
   return trees
 }
 
-export function drawTree(canvas: Canvas, { shape, height }: Tree): void {
+export function drawTree(writer: BlockWriter, { shape, height }: Tree): void {
   const width = shape.thick ? 1 : 0
   for (const [layer, radius] of shape.crown.entries()) {
     for (let z = -radius; z <= radius; z++) {
       for (let x = -radius; x <= radius; x++) {
         const corner = radius > 0 && Math.abs(x) === radius && Math.abs(z) === radius
-        if (!corner) canvas.setIfAir(x, height - layer, z, shape.leaves)
+        if (!corner) writer.setIfAir(x, height - layer, z, shape.leaves)
       }
     }
   }
-  canvas.fill(0, 0, 0, width, height - 1, width, shape.trunk)
+  writer.fill(0, 0, 0, width, height - 1, width, shape.trunk)
   // A thick trunk on a slope reaches down to the ground.
-  if (shape.thick) for (let i = 1; i < 4; i++) canvas.setIfAir(i & 1, -1, i >> 1, shape.trunk)
+  if (shape.thick) for (let i = 1; i < 4; i++) writer.setIfAir(i & 1, -1, i >> 1, shape.trunk)
 }

@@ -40,7 +40,7 @@ export function dropAt(game: Game, cell: Point, stacks: Stack[]): void {
 }
 
 /** Breaks the neighbours that `cell` no longer holds up. */
-export function releaseNeighbours(game: Game, cell: Point): void {
+export function breakUnsupportedNeighbours(game: Game, cell: Point): void {
   for (const face of FACES) {
     const neighbour = beside(cell, face)
     const state = game.world.at(neighbour)
@@ -58,5 +58,5 @@ export function breakBlock(game: Game, cell: Point, drops: Stack[]): void {
   for (const part of cells) game.setBlock(part, WET[game.world.at(part)] ? stateOf('water') : AIR)
   dropAt(game, cell, drops)
   for (const stack of contents) if (stack) popItem(game, centerOf(cell), stack)
-  for (const part of cells) releaseNeighbours(game, part)
+  for (const part of cells) breakUnsupportedNeighbours(game, part)
 }

@@ -44,7 +44,7 @@ export function slide(box: Box, axis: number, wanted: number, obstacles: Box[]):
 }
 
 /** The share of the way from `from` to `to` at which the line enters `box`, or Infinity. */
-export function entry(from: Point, to: Point, box: Box): number {
+export function lineEntry(from: Point, to: Point, box: Box): number {
   let near = 0
   let far = 1
   for (const [axis, name] of (['x', 'y', 'z'] as const).entries()) {
@@ -80,7 +80,7 @@ export function firstHit(world: World, from: Point, to: Point): number {
   for (const { x, y, z } of cellsAlong(from, to)) {
     let nearest = Infinity
     for (const shape of SHAPES[world.get(x, y, z)]) {
-      nearest = Math.min(nearest, entry(from, to, shifted(shape, x, y, z)))
+      nearest = Math.min(nearest, lineEntry(from, to, shifted(shape, x, y, z)))
     }
     if (nearest <= 1) return nearest
   }

@@ -1,7 +1,7 @@
 /** Turns a chunk as the game saved it into ids. */
 import { withoutNamespace } from '../../ids.ts'
+import { emptyChunk } from '../block-writer.ts'
 import { biomeId, blockState } from '../blocks.ts'
-import { emptyChunk } from '../canvas.ts'
 import { isLootTable } from '../loot.ts'
 import { MIN_Y, type TerrainChunk, WORLD_HEIGHT } from '../types.ts'
 import type { Paletted, SavedChunk } from './region.ts'
@@ -9,7 +9,7 @@ import type { Paletted, SavedChunk } from './region.ts'
 function unpack<T>(
   target: Uint8Array | Uint16Array,
   { palette, data = [] }: Paletted<T>,
-  leastBits: number,
+  minBits: number,
   idOf: (entry: T) => number,
 ): void {
   const ids = palette.map(idOf)
@@ -17,7 +17,7 @@ function unpack<T>(
     target.fill(ids[0])
     return
   }
-  const bits = Math.max(leastBits, Math.ceil(Math.log2(ids.length)))
+  const bits = Math.max(minBits, Math.ceil(Math.log2(ids.length)))
   const perLong = Math.floor(64 / bits)
   if (data.length !== Math.ceil(target.length / perLong)) {
     throw new Error('the chunk is damaged: the data of a section does not fit its palette')

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { registry } from '../../data.ts'
+import { emptyChunk } from '../block-writer.ts'
 import { biomeId, blockState } from '../blocks.ts'
-import { emptyChunk } from '../canvas.ts'
 import { TerrainError } from '../error.ts'
 import { gridCache } from '../grid-cache.ts'
-import { span } from '../landscape.ts'
+import { planeDistance } from '../landscape.ts'
 import { ring } from '../ring.ts'
-import { answersQuery } from '../structures/kinds.ts'
+import { matchesQuery } from '../structures/kinds.ts'
 import {
   BORDER,
   blockIndex,
@@ -43,7 +43,7 @@ function standingY(blocks: Uint16Array, x: number, z: number): number | undefine
 }
 
 function nearest<T extends Point>(from: Point, candidates: T[]): T | null {
-  const distance = ({ x, z }: Point) => span(x - from.x, z - from.z)
+  const distance = ({ x, z }: Point) => planeDistance(x - from.x, z - from.z)
   return candidates.reduce<T | null>(
     (best, next) => (best && distance(best) <= distance(next) ? best : next),
     null,
@@ -90,7 +90,7 @@ export class SavedTerrain implements Terrain {
     }
     return nearest(
       from,
-      starts.filter(({ id }) => answersQuery(id, query)),
+      starts.filter(({ id }) => matchesQuery(id, query)),
     )
   }
 

@@ -1,5 +1,5 @@
 import { readRules } from '../../../rules/data.ts'
-import type { Canvas } from '../canvas.ts'
+import type { BlockWriter } from '../block-writer.ts'
 import type { Point } from '../types.ts'
 import { buildIgloo, buildOutpost, buildRuinedPortal, buildShipwreck } from './landmarks.ts'
 import { buildDesertTemple, buildJungleTemple } from './temples.ts'
@@ -15,7 +15,7 @@ export const STRUCTURE_RULES = readRules<Record<string, StructureRule>>('structu
 
 /** The position is the middle of the floor, or of the water's top layer for a shipwreck. */
 export interface Site extends Point {
-  kind: Kind
+  kind: StructureKind
   biome: string
   /** The y at which the ground is levelled; none for an underground structure. */
   groundY: number | undefined
@@ -23,9 +23,9 @@ export interface Site extends Point {
 }
 
 /** Called once for each chunk that the structure touches, with the same random numbers each time. */
-export type Builder = (canvas: Canvas, site: Site, random: () => number) => void
+export type Builder = (writer: BlockWriter, site: Site, random: () => number) => void
 
-export interface Kind {
+export interface StructureKind {
   name: string
   /** Vanilla's id, where it has one. */
   id?: string
@@ -37,13 +37,13 @@ export interface Kind {
   /** The share of squares that try for one. */
   frequency?: number
   /** No natural one is nearer to the spawn. */
-  remoteness?: number
+  minSpawnDistance?: number
   /** The floor's y underground. The ranges keep the kinds apart, under the sea and over the lava. */
   depth?: [number, number]
 }
 
 /** Where two natural sites collide, the earlier kind stays. */
-export const KINDS: Kind[] = [
+export const STRUCTURE_KINDS: StructureKind[] = [
   { name: 'village', id: 'minecraft:village_plains', build: buildVillage, radius: 20, spacing: 34 },
   {
     name: 'desert_temple',
@@ -79,13 +79,13 @@ export const KINDS: Kind[] = [
     build: buildStronghold,
     radius: 20,
     spacing: 176,
-    remoteness: 1280,
+    minSpawnDistance: 1280,
     depth: [-24, -8],
   },
 ]
 
 /** Each tag that we answer holds the ids that start with its name. */
-export function answersQuery(id: string, query: string): boolean {
+export function matchesQuery(id: string, query: string): boolean {
   if (!query.startsWith('#')) return id === query
   return id.startsWith(query.slice(1)) && Object.values(STRUCTURE_RULES).some((rule) => rule.locate === query)
 }

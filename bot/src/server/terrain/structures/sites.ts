@@ -2,12 +2,12 @@
 import { randomInt, seededRandom } from '../../random.ts'
 import { TerrainError } from '../error.ts'
 import { gridCache } from '../grid-cache.ts'
-import { HOME, type Landscape, SEA_TOP, span } from '../landscape.ts'
+import { type Landscape, planeDistance, SEA_TOP, SPAWN } from '../landscape.ts'
 import { ring } from '../ring.ts'
 import { STREAM } from '../streams.ts'
-import { HOME_GROUND, PLOT_SLOPE } from '../surface.ts'
+import { PLOT_SLOPE, SPAWN_GROUND_RADIUS } from '../surface.ts'
 import type { Point } from '../types.ts'
-import { answersQuery, KINDS, type Kind, type Site, STRUCTURE_RULES } from './kinds.ts'
+import { matchesQuery, type Site, STRUCTURE_KINDS, STRUCTURE_RULES, type StructureKind } from './kinds.ts'
 import { WRECK_WATER_DEPTH } from './landmarks.ts'
 
 const BLACKSMITH_SHARE = 0.4
@@ -18,7 +18,7 @@ const FORCED_DISTANCE: [number, number] = [38, 44]
 const SEARCH_RINGS = 100
 
 interface Grid {
-  kind: Kind
+  kind: StructureKind
   /** The side of a square, and the corner of square 0, 0, in blocks. */
   size: number
   x: number
@@ -27,7 +27,7 @@ interface Grid {
 }
 
 /** How far from its site a structure changes the world. */
-const reachOf = (kind: Kind) => kind.radius + (kind.depth ? 0 : PLOT_SLOPE)
+const reachOf = (kind: StructureKind) => kind.radius + (kind.depth ? 0 : PLOT_SLOPE)
 
 function squareAt(grid: Grid, x: number, z: number): [number, number] {
   return [Math.floor((x - grid.x) / grid.size), Math.floor((z - grid.z) / grid.size)]
@@ -43,10 +43,10 @@ export class Sites {
   constructor(seed: number, landscape: Landscape, chosen: string[] | undefined) {
     this.seed = seed
     this.landscape = landscape
-    this.keepClear = chosen ? CHOSEN_AREA : HOME_GROUND
+    this.keepClear = chosen ? CHOSEN_AREA : SPAWN_GROUND_RADIUS
     this.forced = this.force(chosen ?? [])
     const random = seededRandom(seed, STREAM.naturalSites)
-    this.grids = KINDS.map((kind, index) => ({
+    this.grids = STRUCTURE_KINDS.map((kind, index) => ({
       kind,
       size: kind.spacing * 16,
       x: randomInt(random, 0, kind.spacing - 1) * 16,
@@ -65,9 +65,10 @@ export class Sites {
   }
 
   locate(query: string, from: Point): (Point & { id: string }) | null {
-    const grid = this.grids.find(({ kind }) => kind.id && answersQuery(kind.id, query))
+    const grid = this.grids.find(({ kind }) => kind.id && matchesQuery(kind.id, query))
     if (!grid?.kind.id) return null
-    const distanceTo = (site: Site | null) => (site ? span(site.x - from.x, site.z - from.z) : Infinity)
+    const distanceTo = (site: Site | null) =>
+      site ? planeDistance(site.x - from.x, site.z - from.z) : Infinity
     const [middleX, middleZ] = squareAt(grid, from.x, from.z)
     let best = this.forced.find((site) => site.kind === grid.kind) ?? null
     for (let radius = 0; radius <= SEARCH_RINGS && (radius - 1) * grid.size < distanceTo(best); radius++) {
@@ -79,7 +80,13 @@ export class Sites {
     return best && { x: best.x, y: best.y, z: best.z, id: grid.kind.id }
   }
 
-  private makeSite(kind: Kind, x: number, z: number, hasBlacksmith: boolean, random: () => number): Site {
+  private makeSite(
+    kind: StructureKind,
+    x: number,
+    z: number,
+    hasBlacksmith: boolean,
+    random: () => number,
+  ): Site {
     const { biome, height } = this.landscape.at(x, z)
     const site = { kind, x, z, biome: biome.name, hasBlacksmith }
     if (kind.depth) return { ...site, y: randomInt(random, ...kind.depth), groundY: undefined }
@@ -98,7 +105,8 @@ export class Sites {
     const margin = reachOf(kind) + 4
     const x = grid.x + squareX * grid.size + randomInt(random, margin, grid.size - margin)
     const z = grid.z + squareZ * grid.size + randomInt(random, margin, grid.size - margin)
-    if (span(x - HOME.x, z - HOME.z) < (kind.remoteness ?? this.keepClear + reachOf(kind))) return null
+    if (planeDistance(x - SPAWN.x, z - SPAWN.z) < (kind.minSpawnDistance ?? this.keepClear + reachOf(kind)))
+      return null
     const site = this.makeSite(kind, x, z, kind.name === 'village' && random() < BLACKSMITH_SHARE, random)
     if (!STRUCTURE_RULES[kind.name].biomes.includes(site.biome)) return null
     if (kind.depth) return site
@@ -114,18 +122,20 @@ export class Sites {
       throw new TerrainError(`unknown structure ${JSON.stringify(name)}; the structures are ${known}`)
     }
     const hasBlacksmith = names.includes('blacksmith')
-    const kinds = KINDS.filter(({ name }) => names.includes(name) || (name === 'village' && hasBlacksmith))
+    const kinds = STRUCTURE_KINDS.filter(
+      ({ name }) => names.includes(name) || (name === 'village' && hasBlacksmith),
+    )
     const random = seededRandom(this.seed, STREAM.forcedSites)
-    const widthOf = (kind: Kind) => (kind.depth ? 0 : kind.radius + 4)
+    const widthOf = (kind: StructureKind) => (kind.depth ? 0 : kind.radius + 4)
     const slice = Math.PI / kinds.reduce((sum, kind) => sum + widthOf(kind), 0)
     let turned = random() * 2 * Math.PI
     return kinds.map((kind) => {
       const angle = kind.depth ? random() * 2 * Math.PI : turned + slice * widthOf(kind)
       if (!kind.depth) turned += 2 * slice * widthOf(kind)
-      const nearest = Math.max(FORCED_DISTANCE[0], kind.depth ? 0 : HOME_GROUND + kind.radius + 2)
+      const nearest = Math.max(FORCED_DISTANCE[0], kind.depth ? 0 : SPAWN_GROUND_RADIUS + kind.radius + 2)
       const distance = randomInt(random, nearest, FORCED_DISTANCE[1])
-      const x = HOME.x + Math.round(Math.cos(angle) * distance)
-      const z = HOME.z + Math.round(Math.sin(angle) * distance)
+      const x = SPAWN.x + Math.round(Math.cos(angle) * distance)
+      const z = SPAWN.z + Math.round(Math.sin(angle) * distance)
       return this.makeSite(kind, x, z, hasBlacksmith && kind.name === 'village', random)
     })
   }
@@ -135,6 +145,6 @@ function collides(site: Site, grid: Grid): boolean {
   const reach = reachOf(site.kind)
   return [...ring(1)].some(([x, z]) => {
     const other = grid.site(...squareAt(grid, site.x + x * reach, site.z + z * reach))
-    return other !== null && span(other.x - site.x, other.z - site.z) < reach + reachOf(other.kind)
+    return other !== null && planeDistance(other.x - site.x, other.z - site.z) < reach + reachOf(other.kind)
   })
 }

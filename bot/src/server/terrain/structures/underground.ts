@@ -8,7 +8,7 @@ const FENCE = blockState('oak_fence')
 const RAIL_CHANCE = 0.7
 
 /** One gallery along x, crossed by three along z. */
-export const buildMineshaft: Builder = (canvas, _site, random) => {
+export const buildMineshaft: Builder = (writer, _site, random) => {
   const galleries = [
     { middle: 0, alongX: true, from: -24, to: 24 },
     ...[-12, 0, 12].map((middle) => ({
@@ -25,41 +25,41 @@ export const buildMineshaft: Builder = (canvas, _site, random) => {
       for (let across = -1; across <= 1; across++) {
         const [x, z] = alongX ? [along, across] : [middle + across, along]
         const propped = (along & 3) === 2
-        canvas.setIfAir(x, 0, z, PLANKS)
-        canvas.square(x, z, 0, 1, 3, propped && across !== 0 ? FENCE : CAVE_AIR)
-        if (propped) canvas.set(x, 3, z, PLANKS)
-        if (across === 0 && random() < RAIL_CHANCE) canvas.set(x, 1, z, rail)
+        writer.setIfAir(x, 0, z, PLANKS)
+        writer.square(x, z, 0, 1, 3, propped && across !== 0 ? FENCE : CAVE_AIR)
+        if (propped) writer.set(x, 3, z, PLANKS)
+        if (across === 0 && random() < RAIL_CHANCE) writer.set(x, 1, z, rail)
       }
     }
   }
-  canvas.chest(4, 1, 1, 'abandoned_mineshaft')
-  canvas.chest(randomChoice(random, [-11, 11]), 1, randomChoice(random, [-8, 8]), 'abandoned_mineshaft')
+  writer.chest(4, 1, 1, 'abandoned_mineshaft')
+  writer.chest(randomChoice(random, [-11, 11]), 1, randomChoice(random, [-8, 8]), 'abandoned_mineshaft')
 }
 
-export const buildDungeon: Builder = (canvas, _site, random) => {
-  canvas.square(0, 0, 4, 0, 5, blockState('cobblestone'))
-  canvas.square(0, 0, 3, 1, 4, AIR)
+export const buildDungeon: Builder = (writer, _site, random) => {
+  writer.square(0, 0, 4, 0, 5, blockState('cobblestone'))
+  writer.square(0, 0, 3, 1, 4, AIR)
   for (let z = -3; z <= 3; z++) {
-    for (let x = -3; x <= 3; x++) if (random() < 0.75) canvas.set(x, 0, z, blockState('mossy_cobblestone'))
+    for (let x = -3; x <= 3; x++) if (random() < 0.75) writer.set(x, 0, z, blockState('mossy_cobblestone'))
   }
-  canvas.set(0, 1, 0, blockState('spawner'))
-  canvas.chest(3, 1, randomInt(random, -2, 2), 'simple_dungeon')
-  if (random() < 0.5) canvas.chest(randomInt(random, -2, 2), 1, -3, 'simple_dungeon')
+  writer.set(0, 1, 0, blockState('spawner'))
+  writer.chest(3, 1, randomInt(random, -2, 2), 'simple_dungeon')
+  if (random() < 0.5) writer.chest(randomInt(random, -2, 2), 1, -3, 'simple_dungeon')
 }
 
 /** A corridor with a chest, between a library and a portal room. */
-export const buildStronghold: Builder = (canvas) => {
+export const buildStronghold: Builder = (writer) => {
   const bricks = blockState('stone_bricks')
-  canvas.fill(-8, 0, -2, 8, 4, 2, bricks)
+  writer.fill(-8, 0, -2, 8, 4, 2, bricks)
   for (const x of [-13, 13]) {
-    canvas.square(x, 0, 5, 0, 6, bricks)
-    canvas.square(x, 0, 4, 1, 5, AIR)
+    writer.square(x, 0, 5, 0, 6, bricks)
+    writer.square(x, 0, 4, 1, 5, AIR)
   }
-  canvas.fill(-8, 1, -1, 8, 3, 1, AIR)
-  canvas.fill(-8, 0, 0, 8, 0, 0, blockState('mossy_stone_bricks'))
-  for (const z of [-4, 4]) canvas.fill(-17, 1, z, -9, 3, z, blockState('bookshelf'))
+  writer.fill(-8, 1, -1, 8, 3, 1, AIR)
+  writer.fill(-8, 0, 0, 8, 0, 0, blockState('mossy_stone_bricks'))
+  for (const z of [-4, 4]) writer.fill(-17, 1, z, -9, 3, z, blockState('bookshelf'))
   for (const [x, z] of ring(2)) {
-    if (Math.abs(x) !== Math.abs(z)) canvas.set(13 + x, 1, z, blockState('end_portal_frame'))
+    if (Math.abs(x) !== Math.abs(z)) writer.set(13 + x, 1, z, blockState('end_portal_frame'))
   }
-  canvas.chest(0, 1, 1, 'stronghold_corridor')
+  writer.chest(0, 1, 1, 'stronghold_corridor')
 }

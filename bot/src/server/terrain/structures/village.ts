@@ -1,6 +1,6 @@
+import type { BlockWriter } from '../block-writer.ts'
 import { AIR, blockState, WATER } from '../blocks.ts'
-import type { Canvas } from '../canvas.ts'
-import { HOME } from '../landscape.ts'
+import { SPAWN } from '../landscape.ts'
 import { CORNERS } from '../ring.ts'
 import type { Builder } from './kinds.ts'
 
@@ -18,41 +18,41 @@ const WALLS: Record<string, string> = {
 }
 
 /** A house in the quarter `east`, `south` (each 1 or −1). Its doorway faces the street that runs along x. */
-function buildHouse(canvas: Canvas, east: number, south: number, wall: number, loot: string): void {
+function buildHouse(writer: BlockWriter, east: number, south: number, wall: number, loot: string): void {
   const [x, z] = [east * 7, south * 7]
-  canvas.square(x, z, 3, 0, 0, COBBLESTONE)
-  canvas.square(x, z, 3, 1, 4, wall)
-  canvas.square(x, z, 2, 5, 5, wall)
-  canvas.square(x, z, 1, 6, 6, wall)
-  canvas.square(x, z, 2, 1, 3, AIR)
-  canvas.square(x, z - south * 3, 0, 1, 2, AIR)
-  for (const side of [-3, 3]) canvas.set(x + side, 2, z, blockState('glass'))
-  canvas.chest(x - east * 2, 1, z + south * 2, loot)
+  writer.square(x, z, 3, 0, 0, COBBLESTONE)
+  writer.square(x, z, 3, 1, 4, wall)
+  writer.square(x, z, 2, 5, 5, wall)
+  writer.square(x, z, 1, 6, 6, wall)
+  writer.square(x, z, 2, 1, 3, AIR)
+  writer.square(x, z - south * 3, 0, 1, 2, AIR)
+  for (const side of [-3, 3]) writer.set(x + side, 2, z, blockState('glass'))
+  writer.chest(x - east * 2, 1, z + south * 2, loot)
 }
 
-export const buildVillage: Builder = (canvas, site) => {
-  canvas.fill(-11, 0, -1, 11, 0, 1, blockState('gravel'))
-  canvas.fill(-1, 0, -11, 1, 0, 11, blockState('gravel'))
-  canvas.square(0, 0, 2, 0, 0, COBBLESTONE)
-  canvas.set(0, 1, 0, COBBLESTONE)
-  canvas.set(0, 2, 0, blockState('bell'))
+export const buildVillage: Builder = (writer, site) => {
+  writer.fill(-11, 0, -1, 11, 0, 1, blockState('gravel'))
+  writer.fill(-1, 0, -11, 1, 0, 11, blockState('gravel'))
+  writer.square(0, 0, 2, 0, 0, COBBLESTONE)
+  writer.set(0, 1, 0, COBBLESTONE)
+  writer.set(0, 2, 0, blockState('bell'))
 
   // The smithy is on the spawn's side, so that the grindstone of a forced one is in view from the start.
-  const [smithyEast, smithySouth] = [site.x < HOME.x ? 1 : -1, site.z < HOME.z ? 1 : -1]
+  const [smithyEast, smithySouth] = [site.x < SPAWN.x ? 1 : -1, site.z < SPAWN.z ? 1 : -1]
   const wall = blockState(WALLS[site.biome] ?? 'oak_planks')
   for (const [east, south] of CORNERS) {
     if (site.hasBlacksmith && east === smithyEast && south === smithySouth) {
-      buildHouse(canvas, east, south, COBBLESTONE, 'village_weaponsmith')
-      canvas.set(east * 9, 1, south * 9, blockState('grindstone', { face: 'floor' }))
-    } else buildHouse(canvas, east, south, wall, 'village_plains_house')
+      buildHouse(writer, east, south, COBBLESTONE, 'village_weaponsmith')
+      writer.set(east * 9, 1, south * 9, blockState('grindstone', { face: 'floor' }))
+    } else buildHouse(writer, east, south, wall, 'village_plains_house')
   }
 
   for (const { x, z, crop } of FIELDS) {
-    canvas.square(x, z, 2, 0, 0, FARMLAND)
-    canvas.square(x, z, 2, 1, 1, crop)
-    canvas.set(x, 0, z, WATER)
-    canvas.set(x, 1, z, AIR)
+    writer.square(x, z, 2, 0, 0, FARMLAND)
+    writer.square(x, z, 2, 1, 1, crop)
+    writer.set(x, 0, z, WATER)
+    writer.set(x, 1, z, AIR)
   }
-  canvas.fill(-1, 1, -15, 1, 1, -14, blockState('hay_block'))
-  canvas.set(0, 2, -15, blockState('hay_block'))
+  writer.fill(-1, 1, -15, 1, 1, -14, blockState('hay_block'))
+  writer.set(0, 2, -15, blockState('hay_block'))
 }

@@ -1,23 +1,23 @@
 /** What no console command tells. It is read from the blocks that the server sent, never from the agent. */
 import { FACES, label, type Point } from '../geometry.ts'
 import type { Player } from '../player.ts'
-import type { Kind } from './kinds.ts'
+import type { BlockKind } from './block-kinds.ts'
 
-const LARGEST_SHELTER = 128
+const MAX_SHELTER_CELLS = 128
 const CAVE_DEPTH = 8
-const SMALLEST_CAVE = 20
-const BESIDE_CHEST = 8
+const MIN_CAVE_CELLS = 20
+const CHEST_RANGE = 8
 const ROCK = /^(stone|deepslate|granite|diorite|andesite|tuff|dripstone_block|moss_block)$|_ore$/
 
-function isWall({ open, harmful, name, block }: Kind): boolean {
+function isWall({ open, harmful, name, block }: BlockKind): boolean {
   return !open && !harmful && !name.endsWith('_leaves') && block.getProperties().open !== true
 }
 
-/** How many cells connect to `start` through those that `inside` accepts, counted to just over `most`. */
-function room(start: Point, most: number, inside: (cell: Point) => boolean): number {
+/** How many cells connect to `start` through those that `inside` accepts, counted to just over `limit`. */
+function countConnected(start: Point, limit: number, inside: (cell: Point) => boolean): number {
   const cells = new Map<string, Point>([[label(start), start]])
   for (const { x, y, z } of cells.values()) {
-    if (cells.size > most) break
+    if (cells.size > limit) break
     for (const [dx, dy, dz] of FACES) {
       const next = { x: x + dx, y: y + dy, z: z + dz }
       if (inside(next)) cells.set(label(next), next)
@@ -27,7 +27,7 @@ function room(start: Point, most: number, inside: (cell: Point) => boolean): num
 }
 
 function sheltered({ blocks, feet }: Player): boolean {
-  return room(feet, LARGEST_SHELTER, (cell) => !isWall(blocks.of(cell))) <= LARGEST_SHELTER
+  return countConnected(feet, MAX_SHELTER_CELLS, (cell) => !isWall(blocks.of(cell))) <= MAX_SHELTER_CELLS
 }
 
 function inCave({ blocks, feet, dug }: Player): boolean {
@@ -39,13 +39,16 @@ function inCave({ blocks, feet, dug }: Player): boolean {
   let ceiling = y
   while (ceiling < surface && blocks.at(x, ceiling, z).open) ceiling++
   if (surface - y < CAVE_DEPTH || !ROCK.test(blocks.at(x, ceiling, z).name)) return false
-  return room(feet, SMALLEST_CAVE, (cell) => blocks.of(cell).open && !dug.has(label(cell))) >= SMALLEST_CAVE
+  return (
+    countConnected(feet, MIN_CAVE_CELLS, (cell) => blocks.of(cell).open && !dug.has(label(cell))) >=
+    MIN_CAVE_CELLS
+  )
 }
 
 export function surroundings(player: Player): object {
   const chests = player.radar.scan({
     from: player.feet,
-    range: BESIDE_CHEST,
+    range: CHEST_RANGE,
     wanted: (kind) => kind.name === 'chest',
     accept: (hit) => !player.placed.has(label(hit)),
   })

@@ -1,10 +1,10 @@
 import type { Bot } from 'mineflayer'
 import { TICK_MS } from '../../rules/time.ts'
-import { centre, label, type Point, same, vec } from '../geometry.ts'
+import { centre, label, type Point, samePoint, vec } from '../geometry.ts'
 import { Failure } from '../outcome.ts'
+import type { BlockKind } from '../perception/block-kinds.ts'
+import type { Entity } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import type { Entity } from '../senses/creatures.ts'
-import type { Kind } from '../senses/kinds.ts'
 import { hold, holdNoTool } from './inventory.ts'
 
 const TIERS = ['wooden', 'golden', 'stone', 'iron', 'diamond', 'netherite']
@@ -12,31 +12,31 @@ const [START, ABORT, FINISH] = [0, 1, 2]
 const CONFIRM_TICKS = 40
 const SWING_TICKS = 7
 
-export interface Grip {
+export interface ToolChoice {
   /** Null for the bare hand. */
   tool: string | null
   ticks: number
   harvests: boolean
 }
 
-export const diggable = ({ block, water, lava }: Kind): boolean =>
+export const diggable = ({ block, water, lava }: BlockKind): boolean =>
   block.diggable && block.hardness >= 0 && !water && !lava && !block.name.endsWith('air')
 
 /** The cheapest tool that gets the drop and beats the hand, so that better ones last for what needs them. */
-export function gripFor(bot: Bot, { block }: Kind): Grip {
-  const grip = (tool: string | null, type: number | null): Grip => ({
+export function chooseTool(bot: Bot, { block }: BlockKind): ToolChoice {
+  const choice = (tool: string | null, type: number | null): ToolChoice => ({
     tool,
     ticks: Math.ceil(block.digTime(type, false, false, false) / TICK_MS),
     harvests: Boolean(block.canHarvest(type)),
   })
-  const hand = grip(null, null)
-  const tier = ({ tool }: Grip) => TIERS.findIndex((name) => tool?.startsWith(name))
+  const hand = choice(null, null)
+  const tier = ({ tool }: ToolChoice) => TIERS.findIndex((name) => tool?.startsWith(name))
   const helpful = bot.inventory
     .items()
     .filter(
       (item) => /_(pickaxe|axe|shovel)$/.test(item.name) || (item.maxDurability && block.name === 'cobweb'),
     )
-    .map((item) => grip(item.name, item.type))
+    .map((item) => choice(item.name, item.type))
     .filter((other) => other.ticks < hand.ticks || (other.harvests && !hand.harvests))
   return helpful.sort((a, b) => Number(b.harvests) - Number(a.harvests) || tier(a) - tier(b))[0] ?? hand
 }
@@ -45,7 +45,7 @@ export function gripFor(bot: Bot, { block }: Kind): Grip {
 export async function dig(player: Player, target: Point): Promise<void> {
   const { bot, blocks } = player
   const kind = blocks.of(target)
-  const { tool } = gripFor(bot, kind)
+  const { tool } = chooseTool(bot, kind)
   await (tool ? hold(player, tool) : holdNoTool(player))
   await player.until(() => player.landed, 20)
   player.face(centre(target))
@@ -68,7 +68,7 @@ export async function dig(player: Player, target: Point): Promise<void> {
   }
   let dropped = false
   const onSpawn = ({ name, position }: Entity) => {
-    dropped ||= name === 'item' && same(position.floored(), target)
+    dropped ||= name === 'item' && samePoint(position.floored(), target)
   }
   bot.on('entitySpawn', onSpawn)
   try {

@@ -1,8 +1,9 @@
-import { centre, FACES, label, type Point, vec } from '../geometry.ts'
-import { settleOn } from '../navigation/steering.ts'
+import { FACES, label, type Point, vec } from '../geometry.ts'
+import { stopAt } from '../navigation/steering.ts'
 import { Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
 import { countItems, hold } from './inventory.ts'
+import { rightClick } from './right-click.ts'
 
 /** What navigation may build with, the least useful first. */
 const SCAFFOLDING = [
@@ -26,23 +27,6 @@ export function scaffolding({ bot, reserved }: Player): { name: string | undefin
     name: SCAFFOLDING.find(spare),
     count: SCAFFOLDING.reduce((sum, name) => sum + spare(name), 0),
   }
-}
-
-export function rightClick(player: Player, block: Point, face = 1): void {
-  const [dx, dy, dz] = FACES[face]
-  player.face(centre(block))
-  player.bot._client.write('block_place', {
-    hand: 0,
-    location: vec(block),
-    direction: face,
-    cursorX: 0.5 + dx / 2,
-    cursorY: 0.5 + dy / 2,
-    cursorZ: 0.5 + dz / 2,
-    insideBlock: false,
-    worldBorderHit: false,
-    sequence: 0,
-  })
-  player.bot.swingArm('right')
 }
 
 /** A solid neighbour to build against, and its face that points at `target`. The ground comes first. */
@@ -73,7 +57,7 @@ export async function place(player: Player, name: string, target: Point): Promis
 export async function pillar(player: Player, name: string): Promise<void> {
   const { bot, feet } = player
   await hold(player, name)
-  await settleOn(player, feet)
+  await stopAt(player, feet)
   bot.setControlState('jump', true)
   const clear = await player.until(() => player.position.y >= feet.y + 1, 30)
   bot.setControlState('jump', false)

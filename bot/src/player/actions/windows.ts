@@ -3,7 +3,7 @@ import type { Item } from 'prismarine-item'
 import { label, type Point } from '../geometry.ts'
 import { Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
-import { rightClick } from './building.ts'
+import { rightClick } from './right-click.ts'
 
 export type Window = Bot['inventory']
 export type Slots = readonly [start: number, end: number]
@@ -19,15 +19,15 @@ export function itemsIn(window: Window, [start, end]: Slots): Item[] {
 }
 
 export async function click(player: Player, slot: number, button = LEFT): Promise<void> {
-  if (!(await player.answer(player.bot.clickWindow(slot, button, 0)))) {
+  if (!(await player.awaitReply(player.bot.clickWindow(slot, button, 0)))) {
     throw new Failure('refused', 'The server did not answer a click.')
   }
 }
 
 /** Replaces the bot's own idea of a window, which clicks change at once, with the server's. */
-export async function confirm(player: Player, window: Window): Promise<void> {
+export async function syncWindow(player: Player, window: Window): Promise<void> {
   const bot = player.bot as Bot & { _syncWindow(window: Window): Promise<void> }
-  if (!(await player.answer(bot._syncWindow(window)))) {
+  if (!(await player.awaitReply(bot._syncWindow(window)))) {
     throw new Failure('refused', 'The server did not confirm the inventory.')
   }
 }
@@ -36,7 +36,7 @@ async function open(player: Player, block: Point): Promise<Window> {
   for (let tries = 0; tries < 2; tries++) {
     const opened = new Promise((resolve) => player.bot.once('windowOpen', resolve))
     rightClick(player, block)
-    if ((await player.answer(opened)) && player.bot.currentWindow) return player.bot.currentWindow
+    if ((await player.awaitReply(opened)) && player.bot.currentWindow) return player.bot.currentWindow
   }
   throw new Failure('refused', `The ${player.blocks.of(block).name} at ${label(block)} did not open.`)
 }
@@ -53,7 +53,7 @@ export async function inWindow<T>(
   } finally {
     player.checkConnected()
     player.bot.closeWindow(window)
-    await confirm(player, player.bot.inventory)
+    await syncWindow(player, player.bot.inventory)
   }
 }
 

@@ -1,28 +1,28 @@
 import type { Bot } from 'mineflayer'
 import type { Point } from '../geometry.ts'
+import type { BlockKind } from './block-kinds.ts'
 import type { BlockView, Section } from './blocks.ts'
-import type { Kind } from './kinds.ts'
 
 /** A view distance of three chunks always covers it. */
 export const RADAR_RANGE = 48
 
-export interface Hit extends Point {
+export interface RadarHit extends Point {
   name: string
   distance: number
 }
 
 export interface Scan {
   from: Point
-  wanted(kind: Kind): boolean
+  wanted(kind: BlockKind): boolean
   /** How many of each name. */
   count?: number
   range?: number
   /** Measure on the map, whatever the depth. */
   flat?: boolean
-  accept?(hit: Hit): boolean
+  accept?(hit: RadarHit): boolean
 }
 
-interface Placed extends Point {
+interface PlacedSection extends Point {
   section: Section
   gap: number
 }
@@ -43,9 +43,9 @@ export class Radar {
   }
 
   /** Nearest first. */
-  scan(scan: Scan): Hit[] {
+  scan(scan: Scan): RadarHit[] {
     const { from, count = 1, range = RADAR_RANGE } = scan
-    const found = new Map<string, Hit[]>()
+    const found = new Map<string, RadarHit[]>()
     for (const placed of this.sectionsNear(scan, range)) {
       for (const stateId of this.statesIn(placed.section)) {
         const kind = this.blocks.kindOf(stateId)
@@ -73,8 +73,8 @@ export class Radar {
     return [...found.values()].flat().sort((a, b) => a.distance - b.distance)
   }
 
-  private sectionsNear({ from, flat }: Scan, range: number): Placed[] {
-    const near: Placed[] = []
+  private sectionsNear({ from, flat }: Scan, range: number): PlacedSection[] {
+    const near: PlacedSection[] = []
     for (let x = (from.x - range) & ~15; x <= from.x + range; x += 16) {
       for (let z = (from.z - range) & ~15; z <= from.z + range; z += 16) {
         const column = this.blocks.column(x >> 4, z >> 4)

@@ -1,19 +1,19 @@
-import { COMPASS, facing, label, tenths } from '../geometry.ts'
-import { countItems, usesLeft, wornItems } from '../hands/inventory.ts'
+import { countItems, usesLeft, wornItems } from '../actions/inventory.ts'
+import { COMPASS, facing, label, roundToTenth } from '../geometry.ts'
 import type { Player } from '../player.ts'
-import { describeCreature, type Entity, entitiesNear, isMob } from './creatures.ts'
-import type { Kind } from './kinds.ts'
-import type { Hit } from './radar.ts'
+import type { BlockKind } from './block-kinds.ts'
+import { describeEntity, type Entity, entitiesNear, isMob } from './entities.ts'
+import type { RadarHit } from './radar.ts'
 
 const RESOURCES = new Set([
   ...['stone', 'cobblestone', 'deepslate', 'dirt', 'sand', 'gravel', 'clay', 'obsidian', 'water', 'lava'],
   ...['wheat', 'carrots', 'potatoes', 'hay_block', 'melon', 'pumpkin', 'sweet_berry_bush', 'sugar_cane'],
   ...['crafting_table', 'furnace', 'chest', 'stone_pressure_plate', 'cave_air'],
 ])
-const MOST_CREATURES = 12
-const MOST_CHESTS = 12
+const MAX_ENTITIES = 12
+const MAX_CHESTS = 12
 
-const isResource = (kind: Kind): boolean =>
+const isResource = (kind: BlockKind): boolean =>
   kind.ripe && (RESOURCES.has(kind.name) || kind.name.endsWith('_ore') || kind.name.endsWith('_log'))
 
 function adjacent({ blocks, feet: { x, y, z } }: Player): Record<string, string> {
@@ -34,11 +34,15 @@ function adjacent({ blocks, feet: { x, y, z } }: Player): Record<string, string>
 /** The bot's part of Python's `Observation`. `markers` are the blocks that give a structure away. */
 export function observe(player: Player, markers: string[]): object {
   const { bot, blocks, radar, feet, position } = player
-  const sighting = (hit: Hit) => ({ ...hit, distance: tenths(hit.distance), exposed: blocks.exposed(hit) })
-  const creatures = (wanted: (entity: Entity) => boolean) =>
+  const sighting = (hit: RadarHit) => ({
+    ...hit,
+    distance: roundToTenth(hit.distance),
+    exposed: blocks.exposed(hit),
+  })
+  const entities = (wanted: (entity: Entity) => boolean) =>
     entitiesNear(player, wanted)
-      .slice(0, MOST_CREATURES)
-      .map((entity) => describeCreature(player, entity))
+      .slice(0, MAX_ENTITIES)
+      .map((entity) => describeEntity(player, entity))
   const resources = radar.scan({
     from: feet,
     wanted: isResource,
@@ -48,7 +52,7 @@ export function observe(player: Player, markers: string[]): object {
     from: feet,
     flat: true,
     range: 64,
-    count: MOST_CHESTS,
+    count: MAX_CHESTS,
     wanted: (kind) => kind.name === 'chest' || markers.includes(kind.name),
     accept: (hit) => !player.openedChests.has(label(hit)),
   })
@@ -56,7 +60,7 @@ export function observe(player: Player, markers: string[]): object {
     // Rounded so that it stays in the block from which offsets count.
     position: { x: Math.floor(position.x * 10) / 10, y: feet.y, z: Math.floor(position.z * 10) / 10 },
     facing: facing(bot.entity.yaw),
-    health: tenths(bot.health),
+    health: roundToTenth(bot.health),
     food: bot.food,
     inventory: countItems(bot),
     used_slots: bot.inventory.items().length,
@@ -68,8 +72,8 @@ export function observe(player: Player, markers: string[]): object {
     radar: resources.map(sighting),
     chests: distant.filter((hit) => hit.name === 'chest').map(sighting),
     markers: distant.filter((hit) => hit.name !== 'chest'),
-    mobs: creatures(isMob),
-    players: creatures((entity) => entity.type === 'player'),
+    mobs: entities(isMob),
+    players: entities((entity) => entity.type === 'player'),
     biome: blocks.biome(feet),
   }
 }

@@ -1,12 +1,12 @@
+import { pillar, place, scaffolding } from '../actions/building.ts'
+import { dig, diggable } from '../actions/digging.ts'
 import type { Point } from '../geometry.ts'
-import { pillar, place, scaffolding } from '../hands/building.ts'
-import { dig, diggable } from '../hands/digging.ts'
 import { attempt } from '../outcome.ts'
 import type { Player } from '../player.ts'
-import { passThrough, settleOn } from './steering.ts'
+import { passThrough, stopAt } from './steering.ts'
 
 /** Sand and gravel may fill a cell again this often. */
-const MOST_REFILLS = 12
+const MAX_REFILLS = 12
 
 /** The cells that the body passes through on a step, from the top down. */
 function cellsCrossed(from: Point, to: Point): Point[] {
@@ -16,9 +16,9 @@ function cellsCrossed(from: Point, to: Point): Point[] {
   return cells
 }
 
-export async function clear(player: Player, cell: Point): Promise<boolean> {
+export async function clearCell(player: Player, cell: Point): Promise<boolean> {
   const { blocks } = player
-  for (let digs = 0; digs < MOST_REFILLS && !blocks.of(cell).open; digs++) {
+  for (let digs = 0; digs < MAX_REFILLS && !blocks.of(cell).open; digs++) {
     if (!diggable(blocks.of(cell)) || !(await attempt(dig(player, cell), 'refused'))) return false
     if (blocks.at(cell.x, cell.y + 1, cell.z).falls) await player.ticks(12)
   }
@@ -32,7 +32,7 @@ function plainWalk({ blocks }: Player, from: Point, to: Point | undefined): bool
 }
 
 /** Makes one step of a route, digging and building as it needs. Tells whether the bot got there. */
-export async function stride(
+export async function takeStep(
   player: Player,
   from: Point,
   to: Point,
@@ -40,8 +40,8 @@ export async function stride(
 ): Promise<boolean> {
   const { blocks } = player
   const vertical = to.x === from.x && to.z === from.z
-  if (vertical && !player.swimming) await settleOn(player, from)
-  for (const cell of cellsCrossed(from, to)) if (!(await clear(player, cell))) return false
+  if (vertical && !player.swimming) await stopAt(player, from)
+  for (const cell of cellsCrossed(from, to)) if (!(await clearCell(player, cell))) return false
 
   const under = { ...to, y: to.y - 1 }
   if (!blocks.of(under).floor && !blocks.of(to).water) {
@@ -52,5 +52,5 @@ export async function stride(
     const building = vertical ? pillar(player, name) : place(player, name, under)
     if (!(await attempt(building, 'refused', 'not_possible'))) return false
   }
-  return to.y >= from.y && plainWalk(player, to, next) ? passThrough(player, to) : settleOn(player, to)
+  return to.y >= from.y && plainWalk(player, to, next) ? passThrough(player, to) : stopAt(player, to)
 }

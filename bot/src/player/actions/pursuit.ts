@@ -1,10 +1,10 @@
 import { COMPASS, centre, type Point } from '../geometry.ts'
-import { beside } from '../navigation/goals.ts'
+import { besideEntity } from '../navigation/goals.ts'
 import { passThrough } from '../navigation/steering.ts'
 import { travel } from '../navigation/travel.ts'
 import { Failure } from '../outcome.ts'
+import { type Entity, nameOf } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import { type Entity, nameOf } from '../senses/creatures.ts'
 
 /** Vanilla's reach, from the eyes to the nearest point of the body. */
 const REACH = 3
@@ -23,11 +23,11 @@ function inReach({ eyes, blocks }: Player, { position, width, height }: Entity):
 /** Follows a moving entity until it is in reach. */
 export async function pursue(player: Player, entity: Entity): Promise<void> {
   while (!inReach(player, entity)) {
-    if (!player.sees(entity)) throw new Failure('target_gone', `The ${nameOf(entity)} is gone.`)
+    if (!player.isAlive(entity)) throw new Failure('target_gone', `The ${nameOf(entity)} is gone.`)
     const seenAt = entity.position.clone()
     const outdated = () => seenAt.distanceTo(entity.position) > 1 + seenAt.distanceTo(player.position) / 2
-    const goal = beside(player.blocks, seenAt, `the ${nameOf(entity)}`)
-    await travel(player, goal, () => inReach(player, entity) || outdated() || !player.sees(entity))
+    const goal = besideEntity(player.blocks, seenAt, `the ${nameOf(entity)}`)
+    await travel(player, goal, () => inReach(player, entity) || outdated() || !player.isAlive(entity))
     await player.tick()
   }
   player.face(entity.position.offset(0, entity.height / 2, 0))
@@ -37,15 +37,15 @@ export async function pursue(player: Player, entity: Entity): Promise<void> {
 export async function keepAway(player: Player, entity: Entity, until: number): Promise<void> {
   if (entity.type !== 'hostile' || entity.name === 'skeleton') return
   const gap = (cell: Point) => centre(cell).xzDistanceTo(entity.position)
-  while (player.now < until - 1 && player.sees(entity)) {
+  while (player.now < until - 1 && player.isAlive(entity)) {
     const { feet, blocks } = player
-    const [refuge] = Object.values(COMPASS)
+    const [retreat] = Object.values(COMPASS)
       .flatMap(([dx, dz]) => [0, -1, 1].map((dy) => feet.offset(dx, dy, dz)))
       .filter((cell) => blocks.standable(cell) && blocks.at(cell.x, feet.y + 1, cell.z).open)
       .filter((cell) => gap(cell) > gap(feet) && (cell.y <= feet.y || blocks.of(feet.offset(0, 2, 0)).open))
       .sort((a, b) => gap(b) - gap(a))
-    if (refuge && player.position.xzDistanceTo(entity.position) < SAFE_GAP)
-      await passThrough(player, refuge, until - 1 - player.now)
+    if (retreat && player.position.xzDistanceTo(entity.position) < SAFE_GAP)
+      await passThrough(player, retreat, until - 1 - player.now)
     await player.tick()
   }
 }

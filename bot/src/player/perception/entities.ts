@@ -1,5 +1,5 @@
 import type { Bot } from 'mineflayer'
-import { tenths } from '../geometry.ts'
+import { roundToTenth } from '../geometry.ts'
 import type { Player } from '../player.ts'
 import { RADAR_RANGE } from './radar.ts'
 
@@ -15,19 +15,19 @@ export const nameOf = (entity: Entity): string => entity.username ?? entity.name
 export function entitiesNear(player: Player, wanted: (entity: Entity) => boolean): Entity[] {
   const gap = (entity: Entity) => entity.position.distanceTo(player.position)
   return Object.values(player.bot.entities)
-    .filter((entity) => entity !== player.bot.entity && wanted(entity) && player.sees(entity))
+    .filter((entity) => entity !== player.bot.entity && wanted(entity) && player.isAlive(entity))
     .filter((entity) => gap(entity) < RADAR_RANGE)
     .sort((a, b) => gap(a) - gap(b))
 }
 
-export function describeCreature(player: Player, entity: Entity): object {
+export function describeEntity(player: Player, entity: Entity): object {
   const { x, y, z } = entity.position
   return {
     name: entity.username ?? entity.name,
-    x: tenths(x),
-    y: tenths(y),
-    z: tenths(z),
-    distance: tenths(entity.position.distanceTo(player.position)),
+    x: roundToTenth(x),
+    y: roundToTenth(y),
+    z: roundToTenth(z),
+    distance: roundToTenth(entity.position.distanceTo(player.position)),
     hostile: entity.type === 'hostile',
   }
 }

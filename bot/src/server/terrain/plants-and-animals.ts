@@ -1,7 +1,7 @@
 /** The plants and animals that stand on the ground. */
 import { randomChoice, randomInt } from '../random.ts'
 import { AIR, blockState } from './blocks.ts'
-import { HOME, span } from './landscape.ts'
+import { planeDistance, SPAWN } from './landscape.ts'
 import { CORNERS, SIDES } from './ring.ts'
 import { cellOf, type Surface } from './surface.ts'
 import { blockIndex, type TerrainChunk } from './types.ts'
@@ -12,10 +12,10 @@ const CLEARING = 4
 const HERD_CHANCE = 0.1
 const HERD_SIZE: [number, number] = [2, 4]
 /** Each of the spawn biome's animals has a herd in one of these chunks, so every seed has all of them. */
-const HOME_PASTURES = [...SIDES, ...CORNERS]
+const SPAWN_HERD_CHUNKS = [...SIDES, ...CORNERS]
 
 /** The index of the block above the ground, if it and the one above it are free. */
-function vacancy(blocks: Uint16Array, surface: Surface, column: number): number | undefined {
+function freeIndexAbove(blocks: Uint16Array, surface: Surface, column: number): number | undefined {
   const index = blockIndex(0, surface.heights[column] + 1, 0) + column
   return surface.fertile[column] && blocks[index] === AIR && blocks[index + 256] === AIR ? index : undefined
 }
@@ -31,9 +31,12 @@ export function growPlants(
     for (const [plant, perChunk] of Object.entries(biome.plants)) {
       for (let left = Math.floor(perChunk + random()); left > 0; left--) {
         const column = randomInt(random, 0, 255)
-        const index = vacancy(blocks, surface, column)
+        const index = freeIndexAbove(blocks, surface, column)
         if (index === undefined || surface.biomes[cellOf(column)] !== biome) continue
-        if (span(chunkX * 16 + (column & 15) - HOME.x, chunkZ * 16 + (column >> 4) - HOME.z) < CLEARING)
+        if (
+          planeDistance(chunkX * 16 + (column & 15) - SPAWN.x, chunkZ * 16 + (column >> 4) - SPAWN.z) <
+          CLEARING
+        )
           continue
         blocks[index] = plant === 'sweet_berry_bush' ? RIPE_BERRIES : blockState(plant)
       }
@@ -49,15 +52,18 @@ export function addAnimals(
   random: () => number,
 ): void {
   const biome = randomChoice(random, surface.biomes)
-  const pasture = HOME_PASTURES.findIndex(([x, z]) => x === chunkX && z === chunkZ)
+  const herd = SPAWN_HERD_CHUNKS.findIndex(([x, z]) => x === chunkX && z === chunkZ)
   const wild = random() < HERD_CHANCE ? randomChoice(random, biome.animals) : undefined
-  const type = biome.animals[pasture] ?? wild
+  const type = biome.animals[herd] ?? wild
   if (type === undefined) return
   const size = randomInt(random, ...HERD_SIZE)
   // An odd stride visits every column once.
   for (let tried = 0, start = randomInt(random, 0, 255); tried < 256 && chunk.mobs.length < size; tried++) {
     const column = (start + tried * 37) & 255
-    if (surface.biomes[cellOf(column)] !== biome || vacancy(chunk.blocks, surface, column) === undefined)
+    if (
+      surface.biomes[cellOf(column)] !== biome ||
+      freeIndexAbove(chunk.blocks, surface, column) === undefined
+    )
       continue
     const y = surface.heights[column] + 1
     chunk.mobs.push({ type, x: chunkX * 16 + (column & 15), y, z: chunkZ * 16 + (column >> 4) })

@@ -1,9 +1,9 @@
 import type { Point } from '../geometry.ts'
-import { pickUp } from '../navigation/goals.ts'
+import { inPickupRange } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { attempt } from '../outcome.ts'
+import { type Entity, entitiesNear } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
-import { type Entity, entitiesNear } from '../senses/creatures.ts'
 import { hasRoomFor } from './inventory.ts'
 
 const SPAWN_RADIUS = 2.5
@@ -14,7 +14,7 @@ const TRIES = 3
 const isItem = (entity: Entity): boolean => entity.name === 'item'
 
 /** Runs `work`, and gives the items that it made fall near the place that it returns. */
-export async function dropsOf(player: Player, work: () => Promise<Point>): Promise<Entity[]> {
+export async function dropsDuring(player: Player, work: () => Promise<Point>): Promise<Entity[]> {
   const seen = new Map<Entity, Point>()
   const note = (entity: Entity) => {
     if (isItem(entity)) seen.set(entity, entity.position.clone())
@@ -30,7 +30,7 @@ export async function dropsOf(player: Player, work: () => Promise<Point>): Promi
   }
 }
 
-async function comeToRest(player: Player, drop: Entity): Promise<void> {
+async function waitUntilResting(player: Player, drop: Entity): Promise<void> {
   for (let waited = 0; waited < FALL_TICKS && drop.isValid; waited += 4) {
     const before = drop.position.clone()
     await player.until(() => !drop.isValid, 4)
@@ -39,13 +39,13 @@ async function comeToRest(player: Player, drop: Entity): Promise<void> {
 }
 
 /** Walks to each drop until the server hands it over, or it proves out of reach. */
-export async function collect(player: Player, drops: Entity[]): Promise<void> {
+export async function collectDrops(player: Player, drops: Entity[]): Promise<void> {
   await player.until(() => drops.every((drop) => !drop.isValid), PICKUP_DELAY_TICKS)
   for (const drop of entitiesNear(player, (entity) => drops.includes(entity))) {
     for (let tries = 0; tries < TRIES; tries++) {
-      await comeToRest(player, drop)
+      await waitUntilResting(player, drop)
       if (!drop.isValid || !hasRoomFor(player.bot, drop.getDroppedItem()?.name ?? '')) break
-      const goal = pickUp(drop.position.clone(), tries > 0)
+      const goal = inPickupRange(drop.position.clone(), tries > 0)
       if (
         !(await attempt(
           travel(player, goal, () => !drop.isValid),

@@ -13,7 +13,7 @@ export function emptyChunk(): TerrainChunk {
 }
 
 /** Draws on one chunk in coordinates relative to an origin, and drops whatever falls outside the chunk. */
-export class Canvas {
+export class BlockWriter {
   private readonly chunk: TerrainChunk
   private readonly origin: Point
   /** The origin within the chunk. */

@@ -10,7 +10,7 @@ export type Counts = Record<string, number>
 export const INVENTORY_SLOTS = 36
 const HOTBAR_START = 36
 
-export function tally(items: Item[], amount = (item: Item) => item.count): Counts {
+export function countByName(items: Item[], amount = (item: Item) => item.count): Counts {
   const counts: Counts = {}
   for (const item of items.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     counts[item.name] = (counts[item.name] ?? 0) + amount(item)
@@ -18,13 +18,13 @@ export function tally(items: Item[], amount = (item: Item) => item.count): Count
   return counts
 }
 
-export const countItems = (bot: Bot): Counts => tally(bot.inventory.items())
+export const countItems = (bot: Bot): Counts => countByName(bot.inventory.items())
 
 export const countOf = (bot: Bot, name: string): number => countItems(bot)[name] ?? 0
 
 export function usesLeft(bot: Bot): Counts {
-  const wearing = bot.inventory.items().filter((item) => item.maxDurability)
-  return tally(wearing, (item) => item.maxDurability - (item.durabilityUsed ?? 0))
+  const breakable = bot.inventory.items().filter((item) => item.maxDurability)
+  return countByName(breakable, (item) => item.maxDurability - (item.durabilityUsed ?? 0))
 }
 
 export function wornItems(bot: Bot): string[] {

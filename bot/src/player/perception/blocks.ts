@@ -2,7 +2,7 @@ import type { Bot } from 'mineflayer'
 import type { Block } from 'prismarine-block'
 import { Vec3 } from 'vec3'
 import { distance, FACES, type Point } from '../geometry.ts'
-import { type Kind, kindTable } from './kinds.ts'
+import { type BlockKind, kindTable } from './block-kinds.ts'
 
 export interface Section {
   data: { get(index: number): number; palette?: number[]; value?: number }
@@ -18,12 +18,12 @@ const NOT_GROUND = /_(leaves|log|mushroom_block|stem)$/
 
 /** The blocks that the server has sent, read without building a `Block` for each. Nothing here is predicted. */
 export class BlockView {
-  readonly kindOf: (stateId: number) => Kind
+  readonly kindOf: (stateId: number) => BlockKind
   private readonly bot: Bot
   private readonly columns = new Map<number, Column | undefined>()
-  private readonly air: Kind
+  private readonly air: BlockKind
   /** Stands for what is not loaded: it can be neither entered nor dug. */
-  readonly unknown: Kind
+  readonly unknown: BlockKind
 
   constructor(bot: Bot) {
     this.bot = bot
@@ -46,18 +46,18 @@ export class BlockView {
     return column
   }
 
-  at(x: number, y: number, z: number): Kind {
+  at(x: number, y: number, z: number): BlockKind {
     const column = this.column(x >> 4, z >> 4)
     if (!column || y < column.minY) return this.unknown
     const section = column.sections[(y - column.minY) >> 4]
     return section ? this.kindOf(section.data.get(((y & 15) << 8) | ((z & 15) << 4) | (x & 15))) : this.air
   }
 
-  of({ x, y, z }: Point): Kind {
+  of({ x, y, z }: Point): BlockKind {
     return this.at(x, y, z)
   }
 
-  around({ x, y, z }: Point): Kind[] {
+  around({ x, y, z }: Point): BlockKind[] {
     return FACES.map(([dx, dy, dz]) => this.at(x + dx, y + dy, z + dz))
   }
 

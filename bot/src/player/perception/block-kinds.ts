@@ -2,7 +2,7 @@ import type { Bot } from 'mineflayer'
 import loadBlock, { type Block } from 'prismarine-block'
 
 /** What moving and building need to know of a block state. */
-export interface Kind {
+export interface BlockKind {
   name: string
   block: Block
   /** A body fits through it. */
@@ -37,7 +37,7 @@ const RIPE_AGE: Record<string, number> = {
 const STEP_OVER = 0.2
 const FLOOR_HEIGHT = 0.85
 
-function describe(block: Block): Kind {
+function describe(block: Block): BlockKind {
   const { name, shapes } = block
   const height = Math.max(0, ...shapes.map((shape) => shape[4]))
   const wide = shapes.some((shape) => shape[3] - shape[0] > 0.8 && shape[5] - shape[2] > 0.8)
@@ -56,13 +56,13 @@ function describe(block: Block): Kind {
   }
 }
 
-const tables = new Map<string, (stateId: number) => Kind>()
+const tables = new Map<string, (stateId: number) => BlockKind>()
 
-export function kindTable(bot: Bot): (stateId: number) => Kind {
+export function kindTable(bot: Bot): (stateId: number) => BlockKind {
   let table = tables.get(bot.version)
   if (!table) {
     const blocks = (loadBlock as unknown as (version: string) => typeof Block)(bot.version)
-    const kinds: Kind[] = new Array(1 << 15)
+    const kinds: BlockKind[] = new Array(1 << 15)
     table = (stateId) => (kinds[stateId] ??= describe(blocks.fromStateId(stateId, 0)))
     tables.set(bot.version, table)
   }

@@ -1,0 +1,20 @@
+import { centre, FACES, type Point, vec } from '../geometry.ts'
+import type { Player } from '../player.ts'
+
+/** Turns to a block and right-clicks it. `face` indexes `FACES`, and is the top by default. */
+export function rightClick(player: Player, block: Point, face = 1): void {
+  const [dx, dy, dz] = FACES[face]
+  player.face(centre(block))
+  player.bot._client.write('block_place', {
+    hand: 0,
+    location: vec(block),
+    direction: face,
+    cursorX: 0.5 + dx / 2,
+    cursorY: 0.5 + dy / 2,
+    cursorZ: 0.5 + dz / 2,
+    insideBlock: false,
+    worldBorderHit: false,
+    sequence: 0,
+  })
+  player.bot.swingArm('right')
+}
