@@ -56,6 +56,7 @@ function toRecipe({ layout, choices }: Variant): Recipe {
   return { ...JSON.parse(layout), key: choices }
 }
 
+/** The contents of `registry.json`, with one row a line so that diffs stay readable. */
 export function registryText(): string {
   const recipes = Object.values(data.recipes).flat() as unknown as RawRecipe[]
   const tables = {

@@ -17,6 +17,7 @@ export interface Host {
   open(options: never): () => Address
 }
 
+/** Starts a console and the stepped clock in this process. Each `open` replaces the server with a new one. */
 export async function embeddedHost(rconPassword: string, onProgress: OnProgress): Promise<Host> {
   let server: GameServer | undefined
   const rcon = await serveRcon((line) => server?.command(line) ?? 'No world is open', {

@@ -7,7 +7,7 @@ import type { Operations } from './operations.ts'
 const MAX_REQUEST_BYTES = 1 << 20
 const clients = new Set<WebSocket>()
 
-/** Tells Python's watchdog that a long request is still getting on. */
+/** Tells Python's watchdog that a long request is still making progress. */
 export function reportProgress(gameSeconds: number): void {
   for (const client of clients) client.send(JSON.stringify({ id: null, gameSeconds }))
 }

@@ -33,6 +33,7 @@ function transport(address: Address): Partial<BotOptions> {
   }
 }
 
+/** Logs a bot in, and waits until it stands in loaded chunks. A throttled login is tried again. */
 export async function join(username: string, address: Address): Promise<Player> {
   if (!('host' in address)) return logIn(username, address)
   correctGameData(address.version)

@@ -16,7 +16,7 @@ export class Player {
   readonly bot: Bot
   readonly blocks: BlockView
   readonly radar: Radar
-  /** Tells onlookers where the bot sets out for, and what it turns to work on. */
+  /** Emits where the bot starts to travel to, and what it turns to work on, for the scene recorder. */
   readonly targets = new EventEmitter<{ travel: [{ x: number; y?: number; z: number }]; face: [Point] }>()
   /** Places by `label`. */
   readonly dug = new Set<string>()

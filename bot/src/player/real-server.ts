@@ -48,6 +48,7 @@ function syncAfterClicks(player: Player): void {
   player.bot.clickWindow = (...click) => clickWindow(...click).then(() => player.sync())
 }
 
+/** Applies the fixes that the server's version needs. Call it once the bot has spawned. */
 export function adaptToRealServer(player: Player): void {
   const { bot } = player
   const since = (version: string) => bot.registry.version['>='](version)

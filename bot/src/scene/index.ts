@@ -12,6 +12,7 @@ import { TerrainLog } from './terrain.ts'
 const MAX_ENTRIES = 1_000_000
 const COMPRESSION_LEVEL = 3
 
+/** Logs the terrain, entities and events around one bot, and hands them over as a clip for each step. */
 export class SceneRecorder {
   private readonly player: Player
   private readonly terrain: TerrainLog

@@ -16,6 +16,7 @@ export const DAY_TICKS = 24000
 /** As in vanilla, a moving entity's position is sent every third tick. */
 const POSITION_INTERVAL = 3
 
+/** The blocks, entities, players, rules and time of one world. `tick` advances them all. */
 export class Game {
   readonly seed: number
   readonly world: World

@@ -9,6 +9,7 @@ import { acceptLogin } from './net/login.ts'
 import { TerrainError } from './terrain/error.ts'
 import type { Terrain } from './terrain/types.ts'
 
+/** Ticks a `Game` on a timer, and connects clients and the console to it. */
 export class GameServer {
   private readonly game: Game
   private readonly connections = new Set<Connection>()

@@ -52,6 +52,7 @@ function serveClient(socket: net.Socket, run: (line: string) => string, password
   })
 }
 
+/** Serves RCON on loopback. `run` gives the reply to a command, and port 0 picks a free port. */
 export async function serveRcon(
   run: (line: string) => string,
   options: { port: number; password: string },

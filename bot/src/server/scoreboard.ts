@@ -4,6 +4,7 @@ export interface Objective {
   scores: Map<string, number>
 }
 
+/** The objectives that the console has added, by name. */
 export class Scoreboard {
   readonly objectives = new Map<string, Objective>()
 

@@ -20,6 +20,7 @@ const OPENS_ON_CLICK =
   /^(crafting_table|furnace|chest|barrel|grindstone|bell)$|_(door|bed|trapdoor|fence_gate)$/
 const CONFIRM_TICKS = 20
 
+/** The block to build with next, and how many such blocks are held in all. Reserved items do not count. */
 export function scaffolding({ bot, reserved }: Player): { name: string | undefined; count: number } {
   const held = countItems(bot)
   const spare = (name: string) => Math.max(0, (held[name] ?? 0) - (reserved[name] ?? 0))

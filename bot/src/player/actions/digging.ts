@@ -19,6 +19,7 @@ export interface ToolChoice {
   harvests: boolean
 }
 
+/** Whether digging removes the block: it is not air, a fluid or unbreakable. */
 export const diggable = ({ block, water, lava }: BlockKind): boolean =>
   block.diggable && block.hardness >= 0 && !water && !lava && !block.name.endsWith('air')
 
@@ -80,7 +81,7 @@ export async function dig(player: Player, target: Point): Promise<void> {
   } finally {
     bot.off('entitySpawn', onSpawn)
   }
-  // Some servers tell only the other players that a block broke. Its drop is their word for it.
+  // Some servers tell only the other players that a block broke. Its drop shows that it did.
   if (!(await player.until(broken, 3))) bot.world.setBlockStateId(vec(target), 0)
   player.dug.add(label(target))
 }

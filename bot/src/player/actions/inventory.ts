@@ -10,6 +10,7 @@ export type Counts = Record<string, number>
 export const INVENTORY_SLOTS = 36
 const HOTBAR_START = 36
 
+/** Sums `amount` over the stacks, by item name in alphabetical order. */
 export function countByName(items: Item[], amount = (item: Item) => item.count): Counts {
   const counts: Counts = {}
   for (const item of items.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
@@ -22,6 +23,7 @@ export const countItems = (bot: Bot): Counts => countByName(bot.inventory.items(
 
 export const countOf = (bot: Bot, name: string): number => countItems(bot)[name] ?? 0
 
+/** The durability that remains, summed by item name. */
 export function usesLeft(bot: Bot): Counts {
   const breakable = bot.inventory.items().filter((item) => item.maxDurability)
   return countByName(breakable, (item) => item.maxDurability - (item.durabilityUsed ?? 0))
@@ -37,8 +39,10 @@ export function surplus(more: Counts, less: Counts): Counts {
   return Object.fromEntries(changes.filter(([, change]) => change > 0))
 }
 
+/** What the inventory holds now beyond `before`. */
 export const gainsSince = (bot: Bot, before: Counts): Counts => surplus(countItems(bot), before)
 
+/** Counts as text, such as `2 stick, 1 coal`, or `nothing`. */
 export function listCounts(counts: Counts): string {
   const parts = Object.entries(counts).map(([name, count]) => `${count} ${name}`)
   return parts.join(', ') || 'nothing'
@@ -52,10 +56,12 @@ export function hasRoomFor(bot: Bot, name: string): boolean {
   )
 }
 
+/** Fails with `inventory_full` unless one more of the item fits. */
 export function requireRoom(bot: Bot, name: string): void {
   if (!hasRoomFor(bot, name)) throw new Failure('inventory_full', `The inventory has no room for ${name}.`)
 }
 
+/** Gives the first stack of an item. Fails with `missing_item` if fewer than `count` are held. */
 export function requireItem(bot: Bot, name: string, count = 1): Item {
   const item = bot.inventory.items().find((held) => held.name === name)
   const held = countOf(bot, name)

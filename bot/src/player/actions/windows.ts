@@ -12,12 +12,14 @@ export const OUTSIDE = -999
 const LEFT = 0
 export const RIGHT = 1
 
+/** The part of a window that shows the bot's own inventory. */
 export const playerSlots = (window: Window): Slots => [window.inventoryStart, window.inventoryEnd]
 
 export function itemsIn(window: Window, [start, end]: Slots): Item[] {
   return window.slots.slice(start, end).filter((item) => item !== null)
 }
 
+/** Clicks a slot of the open window. Fails with `refused` if the server does not answer. */
 export async function click(player: Player, slot: number, button = LEFT): Promise<void> {
   if (!(await player.awaitReply(player.bot.clickWindow(slot, button, 0)))) {
     throw new Failure('refused', 'The server did not answer a click.')

@@ -16,6 +16,7 @@ export interface Goal {
 
 const eyesAt = ({ x, y, z }: Point): Point => ({ x: x + 0.5, y: y + EYE_HEIGHT, z: z + 0.5 })
 
+/** Any cell within `range` blocks of the target. */
 export function nearPoint(target: Point, range: number): Goal {
   return { name: label(target), toward: target, reached: (feet) => distance(feet, target) <= range }
 }
@@ -79,6 +80,7 @@ export function besideEntity(blocks: BlockView, position: Point, name: string): 
   }
 }
 
+/** The nearest cell in which the bot can breathe. */
 export function headInAir(blocks: BlockView, from: Point): Goal {
   return {
     name: 'air',

@@ -50,7 +50,7 @@ const LEVELS: Level[] = [
   { after: 90, message: 'was returned to its spawn', act: giveUp },
 ]
 
-/** Counts the time in which a journey gets nowhere, and helps in rising measure. Digging is progress. */
+/** Times how long travel makes no progress, and tries ever stronger ways to get free. Digging is progress. */
 export class StuckDetector {
   private readonly player: Player
   private since: number

@@ -28,7 +28,7 @@ const OPEN_BUDGET = 1500
 const ROCK_BUDGET = 6000
 /** A search that runs out of cells before this many has found the bot shut in. */
 const TRAPPED_CELLS = 60
-/** A far goal is approached in legs, since only the chunks around the bot are known. */
+/** A far goal is approached in segments, since only the chunks around the bot are known. */
 const SEGMENT_BLOCKS = 36
 
 function remaining({ x, y, z }: Point, toward: Goal['toward']): number {
@@ -79,6 +79,7 @@ function search(
   return { cells: cellsTo(best), complete: false, trapped: closed.size < TRAPPED_CELLS }
 }
 
+/** Plans the next part of the way to a goal. `avoided` are cells, by `label`, that cost extra to enter. */
 export function findRoute(player: Player, start: Point, goal: Goal, avoided: ReadonlySet<string>): Route {
   const moves = new Moves(player, goal.keep, avoided)
   const walking = search(player, start, goal, moves, WALK * 1.6, OPEN_BUDGET)

@@ -16,6 +16,7 @@ function cellsCrossed(from: Point, to: Point): Point[] {
   return cells
 }
 
+/** Digs a cell until a body fits through it, and tells whether that worked. */
 export async function clearCell(player: Player, cell: Point): Promise<boolean> {
   const { blocks } = player
   for (let digs = 0; digs < MAX_REFILLS && !blocks.of(cell).open; digs++) {

@@ -58,6 +58,7 @@ function describe(block: Block): BlockKind {
 
 const tables = new Map<string, (stateId: number) => BlockKind>()
 
+/** A cached look-up from a block state id to its `BlockKind`, for the bot's game version. */
 export function kindTable(bot: Bot): (stateId: number) => BlockKind {
   let table = tables.get(bot.version)
   if (!table) {

@@ -9,6 +9,7 @@ const MOB_TYPES = new Set(['animal', 'hostile', 'mob', 'passive', 'ambient', 'wa
 
 export const isMob = (entity: Entity): boolean => MOB_TYPES.has(entity.type)
 
+/** A player's username, or else the entity's type. */
 export const nameOf = (entity: Entity): string => entity.username ?? entity.name ?? 'entity'
 
 /** The living entities in range that `wanted` picks, nearest first. */
@@ -20,6 +21,7 @@ export function entitiesNear(player: Player, wanted: (entity: Entity) => boolean
     .sort((a, b) => gap(a) - gap(b))
 }
 
+/** A mob or player as an observation lists it. */
 export function describeEntity(player: Player, entity: Entity): object {
   const { x, y, z } = entity.position
   return {

@@ -31,7 +31,7 @@ function adjacent({ blocks, feet: { x, y, z } }: Player): Record<string, string>
   return names
 }
 
-/** The bot's part of Python's `Observation`. `markers` are the blocks that give a structure away. */
+/** The bot's part of Python's `Observation`. `markers` are the blocks that show that a structure is near. */
 export function observe(player: Player, markers: string[]): object {
   const { bot, blocks, radar, feet, position } = player
   const sighting = (hit: RadarHit) => ({

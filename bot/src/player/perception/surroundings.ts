@@ -45,6 +45,7 @@ function inCave({ blocks, feet, dug }: Player): boolean {
   )
 }
 
+/** Whether the bot is sheltered, in a cave, and near a chest that it did not place. */
 export function surroundings(player: Player): object {
   const chests = player.radar.scan({
     from: player.feet,

@@ -4,6 +4,7 @@ import type { Player } from '../player.ts'
 const MAX_CHAT_LENGTH = 256
 const ECHO_TICKS = 40
 
+/** Says one line in the chat, and waits for the server to relay it. */
 export async function chat(player: Player, args: { message: string }): Promise<Report> {
   const { bot } = player
   // mineflayer splits at line breaks and at 256 characters, and sends any piece with a leading slash as a command.

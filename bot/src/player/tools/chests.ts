@@ -45,11 +45,13 @@ async function useChest(
   })
 }
 
+/** Walks to the chest at `place`, or the nearest, and reports what it holds. */
 export async function openChest(player: Player, place: Place): Promise<Report> {
   const { at, after } = await useChest(player, place, async () => {})
   return { message: `The chest at ${label(at)} holds ${listCounts(after)}.`, data: { at, contents: after } }
 }
 
+/** Takes `count` of `item` from a chest. Without `count` it takes all, and without `item`, every kind. */
 export async function takeFromChest(player: Player, args: Args): Promise<Report> {
   const { item, count } = args
   const { at, before, after } = await useChest(player, args, async (window) => {
@@ -65,6 +67,7 @@ export async function takeFromChest(player: Player, args: Args): Promise<Report>
   throw new Failure(offered ? 'inventory_full' : 'not_found', message, data)
 }
 
+/** Puts `count` of `item`, or all of it, into a chest. */
 export async function storeInChest(player: Player, args: Args & { item: string }): Promise<Report> {
   const { item, count } = args
   requireItem(player.bot, item, count)

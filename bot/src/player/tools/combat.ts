@@ -67,6 +67,7 @@ async function fight(
   }
 }
 
+/** Kills the nearest mob of a type with the best weapon held, and collects its drops. */
 export async function attackEntity(
   player: Player,
   { entity_type: type }: { entity_type: string },
@@ -84,6 +85,7 @@ export async function attackEntity(
   return { message: `The ${type} died after ${landed} hits. Gained ${listCounts(gained)}.`, data: { gained } }
 }
 
+/** Attacks a player until `hits` have landed or the player dies. */
 export async function attackPlayer(
   player: Player,
   args: { username: string; hits?: number },

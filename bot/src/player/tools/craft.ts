@@ -87,6 +87,7 @@ async function fillGrid(player: Player, window: Window, slots: number[], names: 
   await putDown(player, window, playerSlots(window))
 }
 
+/** Crafts an item's recipe `count` times, at the nearest crafting table if it needs one. */
 export async function craft(
   player: Player,
   { item, count }: { item: string; count: number },

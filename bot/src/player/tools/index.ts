@@ -54,6 +54,7 @@ async function stopSafely(player: Player): Promise<void> {
   if (blocks.of(player.feet.offset(0, 1, 0)).water) await travel(player, headInAir(blocks, player.feet))
 }
 
+/** Runs one tool call within its deadline, and leaves the bot at rest. A `Failure` becomes the outcome. */
 export async function runTool(
   player: Player,
   call: ToolCall,

@@ -16,6 +16,7 @@ import type { Player } from '../player.ts'
 const MAX_FOOD = 20
 const EAT_TICKS = 60
 
+/** Puts on a piece of armour, or takes any other item into the hand. */
 export async function equip(player: Player, { item }: { item: string }): Promise<Report> {
   const { bot } = player
   if (wornItems(bot).includes(item)) return { message: `Wearing ${item}.` }
@@ -34,6 +35,7 @@ export async function equip(player: Player, { item }: { item: string }): Promise
   return { message: `Holding ${item}.` }
 }
 
+/** Eats one of an item. With a full food bar, only a golden apple can be eaten. */
 export async function eat(player: Player, { item }: { item: string }): Promise<Report> {
   const { bot } = player
   requireItem(bot, item)
@@ -49,6 +51,7 @@ export async function eat(player: Player, { item }: { item: string }): Promise<R
   return { message: `Ate ${item}. Food is ${bot.food} of ${MAX_FOOD}.` }
 }
 
+/** Throws away `count` of an item, or all of it. */
 export async function drop(
   player: Player,
   { item, count }: { item: string; count?: number },

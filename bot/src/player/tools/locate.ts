@@ -20,6 +20,7 @@ export function namedBlock({ blocks }: Player, { x, y, z }: Place, name?: string
   return point
 }
 
+/** The nearest block of this name within radar range that `accept` allows. Unripe crops do not count. */
 export function nearestBlock(
   player: Player,
   name: string,
@@ -33,6 +34,7 @@ export function nearestBlock(
   return hit && { x: hit.x, y: hit.y, z: hit.z }
 }
 
+/** The `not_found` failure for something that is not within radar range. */
 export function noneInRange(name: string): Failure {
   return new Failure('not_found', `No ${name} is within ${RADAR_RANGE} blocks.`)
 }

@@ -3,6 +3,7 @@ import type { Report } from '../outcome.ts'
 import { describeEntity, entitiesNear, isMob } from '../perception/entities.ts'
 import type { Player } from '../player.ts'
 
+/** Reports the count and the nearest of each kind of block within `radius`, and the mobs and players. */
 export async function lookAround(player: Player, { radius }: { radius: number }): Promise<Report> {
   const { blocks, feet } = player
   const seen: Record<string, { count: number; nearest: Point }> = {}

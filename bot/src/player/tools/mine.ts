@@ -51,6 +51,7 @@ async function reachOne(player: Player, targets: Point[]): Promise<Point> {
   return last
 }
 
+/** Walks to the block at the given place, or the easiest one to reach, breaks it and collects its drop. */
 export async function mineBlock(player: Player, args: { block_type: string } & Place): Promise<Report> {
   const { bot, blocks } = player
   const name = args.block_type

@@ -17,6 +17,7 @@ function destination({ blocks }: Player, x: number, y: number | undefined, z: nu
   return nearPoint(cell, exact ? 0 : 1.8)
 }
 
+/** Travels to a place, digging and building on the way. Without `y` it goes to the surface there. */
 export async function moveTo(
   player: Player,
   { x, y, z }: { x: number; y?: number; z: number },
@@ -34,6 +35,7 @@ export async function moveTo(
   return { message: `Arrived at ${label(player.feet)}.` }
 }
 
+/** Walks straight ahead for `seconds`, and jumps at obstacles. */
 export async function moveForward(player: Player, { seconds }: { seconds: number }): Promise<Report> {
   const { bot } = player
   const start = player.position.clone()
@@ -59,6 +61,7 @@ export async function turn({ bot }: Player, { direction }: { direction: Directio
   return { message: `Facing ${direction}.` }
 }
 
+/** Jumps once, and reports how high. */
 export async function jump(player: Player): Promise<Report> {
   const start = player.position.y
   player.bot.setControlState('jump', true)
@@ -72,6 +75,7 @@ export async function jump(player: Player): Promise<Report> {
   return { message: `Jumped ${roundToTenth(top - start)} blocks high.` }
 }
 
+/** Lets `seconds` of game time pass. */
 export async function wait(player: Player, { seconds }: { seconds: number }): Promise<Report> {
   await player.ticks(Math.round(seconds * TICKS_PER_SECOND))
   return { message: `Waited ${seconds} seconds.` }

@@ -17,6 +17,7 @@ function requireFree({ blocks }: Player, cell: Point): void {
   if (!replaceable) throw new Failure('not_possible', `${label(cell)} already holds ${name}.`)
 }
 
+/** Places a block at an offset from the feet. At offset zero the bot jumps and builds under itself. */
 export async function placeBlock(player: Player, { block_type: name, dx, dy, dz }: Args): Promise<Report> {
   const { bot, blocks, feet } = player
   requireItem(bot, name)

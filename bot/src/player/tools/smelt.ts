@@ -45,6 +45,7 @@ function requireIngredients({ bot }: Player, { input, fuel, count, fuel_count }:
   }
 }
 
+/** Smelts `count` of `input` in the nearest furnace, waits for it, and takes everything out again. */
 export async function smelt(player: Player, args: Args): Promise<Report> {
   const { bot } = player
   const { input, fuel, count, product } = args

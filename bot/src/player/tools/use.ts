@@ -42,6 +42,7 @@ async function useOnBlock(player: Player, target: Point, item: string | undefine
   return changed
 }
 
+/** Right-clicks a mob or a block with an item, or with the hand, and collects what drops. */
 export async function useItem(player: Player, args: Args): Promise<Report> {
   const { item, entity_type, block_type = '' } = args
   if (item) requireItem(player.bot, item)

@@ -56,6 +56,7 @@ export function coordinate(input: Reader, centering = 0): (origin: number) => nu
   return () => value
 }
 
+/** Reads an exact position. A whole x or z means the middle of that block. */
 export function position(input: Reader): Deferred<Point> {
   const [x, y, z] = [0.5, 0, 0.5].map((centering) => coordinate(input, centering))
   return ({ position: origin }) => ({ x: x(origin.x), y: y(origin.y), z: z(origin.z) })
@@ -65,6 +66,7 @@ export function isInsideBorder({ x, y, z }: Point): boolean {
   return Math.abs(x) < BORDER && Math.abs(z) < BORDER && Math.abs(y) < 20_000_000
 }
 
+/** Reads a block's position: three whole or `~` coordinates. */
 export function cell(input: Reader): Deferred<Point> {
   const [x, y, z] = [0, 1, 2].map(() => {
     if (input.peek()[0]?.startsWith('~')) return coordinate(input)
@@ -74,6 +76,7 @@ export function cell(input: Reader): Deferred<Point> {
   return ({ position: origin }) => cellOf({ x: x(origin.x), y: y(origin.y), z: z(origin.z) })
 }
 
+/** Reads a block's position, which must lie in a chunk that vanilla would have loaded. */
 export function loadedCell(input: Reader): Deferred<Point> {
   const read = cell(input)
   return (source) => {
@@ -98,6 +101,7 @@ export function item(input: Reader): Stack {
   return { item: withoutNamespace(id), count: 1, damage: Number(damage ?? 0) }
 }
 
+/** An item as replies name it, such as `[Oak Log]`. */
 export function itemLabel(name: string): string {
   return `[${registry.itemsByName[name].displayName}]`
 }
@@ -108,6 +112,7 @@ export interface BlockPattern {
   matches(state: number): boolean
 }
 
+/** Reads a block with optional properties, such as `wheat[age=7]`. */
 export function block(input: Reader): BlockPattern {
   const word = input.word()
   const [, id, list] = /^([^[{]*)(?:\[(.*)\])?$/.exec(word) ?? input.reject('command.expected.separator')

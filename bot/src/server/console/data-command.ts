@@ -118,6 +118,7 @@ function path(input: Reader): (root: Tag) => Tag {
   }
 }
 
+/** `data get entity|block`, with an optional NBT path. */
 export const data: Command = (input) => {
   input.oneOf('get')
   if (input.oneOf('entity', 'block') === 'entity') {

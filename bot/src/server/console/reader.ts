@@ -5,12 +5,14 @@ import { decimal } from './decimals.ts'
 /** A failure that the console shows as its reply. */
 export class CommandError extends Error {}
 
+/** Ends a command with vanilla's text for a translation key. */
 export function fail(key: string, ...values: (string | number)[]): never {
   throw new CommandError(translate(key, ...values))
 }
 
 const INT_LIMIT = 2 ** 31
 
+/** A cursor over one command line. Each method reads the next argument, or throws a `CommandError`. */
 export class Reader {
   private readonly line: string
   private cursor = 0

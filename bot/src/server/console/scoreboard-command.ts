@@ -90,6 +90,7 @@ const reset: Command = (input) => {
   }
 }
 
+/** `scoreboard objectives add|remove` and `scoreboard players get|set|reset`. */
 export const scoreboard: Command = (input) => {
   const group = input.branch<Record<string, Command>>({
     objectives: { add, remove },

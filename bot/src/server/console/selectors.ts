@@ -48,6 +48,7 @@ function filterFor(input: Reader, option: string, value: string): Filter {
   return ({ kind }) => (kind.name === withoutNamespace(wanted)) !== negated
 }
 
+/** Reads a player's name, or a selector such as `@e[type=cow,limit=1]`. */
 export function selector(input: Reader): Selector {
   const word = input.word()
   if (!word.startsWith('@')) {
@@ -92,17 +93,20 @@ function orFail<T>(found: T[], kind: 'entity' | 'player'): T[] {
   return found.length > 0 ? found : fail(`argument.entity.notfound.${kind}`)
 }
 
+/** Reads a selector that must find at least one entity. */
 export function entities(input: Reader): Deferred<Entity[]> {
   const { find } = selector(input)
   return (source) => orFail(find(source), 'entity')
 }
 
+/** Reads a selector that must find exactly one entity. */
 export function entity(input: Reader): Deferred<Entity> {
   const { find, limit } = selector(input)
   if (limit > 1) input.reject('argument.entity.toomany')
   return (source) => orFail(find(source), 'entity')[0]
 }
 
+/** Reads a selector that must find at least one player. Left out, it means the player who runs the command. */
 export function players(input: Reader): Deferred<Player[]> {
   if (!input.more)
     return ({ self }) => (self instanceof Player ? [self] : fail('permissions.requires.player'))

@@ -27,6 +27,7 @@ function meanGap(spots: Point[]): number {
   return gaps.reduce((sum, gap) => sum + gap) / spots.length
 }
 
+/** `spreadplayers`: moves entities to dry ground around a place, at spots that the world's seed decides. */
 export const spreadplayers: Command = (input) => {
   const [readX, readZ] = [coordinate(input, 0.5), coordinate(input, 0.5)]
   const [gap, range] = [input.float(0), input.float(1)]

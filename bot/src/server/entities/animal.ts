@@ -13,6 +13,7 @@ const FILLS: Record<string, Record<string, string | undefined> | undefined> = {
 }
 const WOOL = 'white_wool'
 
+/** A passive mob. It strolls, flees when hurt, and may be milked or sheared. */
 export class Animal extends Mob {
   private panicUntil = 0
   private sheared = false

@@ -47,11 +47,13 @@ export const DAMAGE_TYPES: Record<string, DamageType> = Object.fromEntries(
   }),
 )
 
+/** The damage that gets through armour, by vanilla's formula. */
 export function reduceByArmor(amount: number, points: number, toughness: number): number {
   const effective = Math.min(20, Math.max(points / 5, points - amount / (2 + toughness / 4)))
   return amount * (1 - effective / 25)
 }
 
+/** Vanilla's chat line for a death, or the generic one if that line needs an attacker and there is none. */
 export function deathMessage(victim: string, type: DamageType, attacker?: string): string {
   const key = `death.attack.${type.messageId}`
   const namesAttacker = registry.language[key]?.includes('%2$s')

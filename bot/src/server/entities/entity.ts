@@ -16,11 +16,13 @@ function angleByte(degrees: number): number {
   return (Math.floor((degrees * 256) / 360) << 24) >> 24
 }
 
+/** A velocity in the protocol's unit, 1/8,000 of a block a tick. */
 export function networkVelocity({ x, y, z }: Point): Point {
   const scale = (speed: number) => Math.trunc(Math.max(-3.9, Math.min(3.9, speed)) * 8000)
   return { x: scale(x), y: scale(y), z: scale(z) }
 }
 
+/** An entity's position and velocity, and the packets that show it to its viewers. */
 export abstract class Entity implements Point {
   readonly game: Game
   readonly id: number

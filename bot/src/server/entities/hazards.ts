@@ -55,6 +55,7 @@ function isInRain(entity: Living): boolean {
   return weather !== 'clear' && world.surface(Math.floor(entity.x), Math.floor(entity.z)) <= entity.y + 1
 }
 
+/** Applies one tick of lava, fire, thorns, pressure plates, suffocation and the void. */
 export function applyHazards(entity: Living): void {
   const { world } = entity.game
   const box = grow(entity.box, -0.001)

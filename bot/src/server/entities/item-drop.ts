@@ -12,6 +12,7 @@ const PHYSICS: PhysicsConstants = { gravity: 0.04, drag: 0.98, step: 0 }
 const LIFETIME = 6000
 const DESTROYS_ITEMS = new Set(['lava', 'fire', 'soul_fire'])
 
+/** A stack that lies in the world, until a player picks it up or it despawns. */
 export class ItemDrop extends Entity {
   stack: Stack
   private age = 0

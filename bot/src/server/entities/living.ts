@@ -10,6 +10,7 @@ const KILL_CREDIT_TICKS = 100
 const DEATH_STATUS = 3
 export const MAX_AIR = 300
 
+/** An entity that has health, and can be hurt, knocked back and killed. */
 export abstract class Living extends Entity {
   readonly maxHealth: number
   health: number

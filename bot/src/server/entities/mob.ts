@@ -22,6 +22,7 @@ const STROLL_BUDGET = 24
 /** A mob that reaches no waypoint for this long gives up its path. */
 const WAYPOINT_TIMEOUT_TICKS = 60
 
+/** A living entity that the server moves. Subclasses decide what it does, in `tickAi`. */
 export abstract class Mob extends Living {
   /** False for a mob summoned with `NoAI`, which neither moves nor acts. */
   hasAi = true

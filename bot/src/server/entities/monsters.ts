@@ -14,6 +14,7 @@ const CHASE_BUDGET = 120
 /** The times of day between which the sun burns the undead. */
 const [SUNRISE, SUNSET] = [23460, 12542]
 
+/** A mob that hunts the nearest player in sight, and burns in sunlight. */
 export abstract class Monster extends Mob {
   /** One that spawned by itself vanishes when all players are far away. */
   natural = false
@@ -70,6 +71,7 @@ export abstract class Monster extends Mob {
   }
 }
 
+/** Chases its target, and strikes once a second. */
 export class Zombie extends Monster {
   protected readonly followRange = 35
 
@@ -94,6 +96,7 @@ const BOW_RANGE = 15
 const DRAW_TICKS = 20
 const ARROW_SPEED = 1.6
 
+/** Comes within bow range of its target, then stands and shoots. */
 export class Skeleton extends Monster {
   protected readonly followRange = 16
 

@@ -15,6 +15,7 @@ export interface PhysicsConstants {
 const SLIPPERINESS = 0.6
 const STANDSTILL = 0.003
 
+/** Whether the entity has stopped and no block has changed since, so that physics can be skipped. */
 export function isResting(entity: Entity): boolean {
   return entity.restingSince === entity.game.world.revision
 }

@@ -1,4 +1,4 @@
-/** Where mobs come from: animals with their chunk, and monsters out of the night. */
+/** Where mobs come from: animals with their chunk, and monsters at night. */
 import { MOBS, registry } from '../data.ts'
 import type { Game } from '../game.ts'
 import type { Player } from '../player/player.ts'
@@ -19,6 +19,7 @@ const [MIN_SPAWN_RANGE, MAX_SPAWN_RANGE, DESPAWN_RANGE] = [24, 44, 64]
 const MAX_LIGHT = 15
 const SAFE_BIOMES = ['mushroom_fields', 'deep_dark'].map((name) => registry.biomesByName[name].id)
 
+/** Makes a mob of a type in `mobs.json`. The caller adds it to the game. */
 export function createMob(game: Game, type: string, at: Point): Mob {
   if (!MOBS[type].hostile) return new Animal(game, type, at)
   return type === 'skeleton' ? new Skeleton(game, type, at) : new Zombie(game, type, at)
@@ -51,6 +52,7 @@ function darkGround(world: World, x: number, z: number): Point | undefined {
   return SAFE_BIOMES.includes(biome) || isLit(world, { x, y, z }) ? undefined : { x: x + 0.5, y, z: z + 0.5 }
 }
 
+/** Adds each chunk's animals, spawns monsters near players at night, and despawns the distant ones. */
 export class Spawner {
   private readonly game: Game
   private readonly random: Random

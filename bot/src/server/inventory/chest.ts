@@ -9,6 +9,7 @@ import { insertStack, type Slots, type Stack } from './stack.ts'
 
 const SIZE = 27
 
+/** The items of a chest or barrel. Its loot is rolled from the seed and its position when it is first opened. */
 export class Chest implements Container {
   readonly cell: Point
   /** The loot table, until the chest is first opened or broken. */
@@ -38,6 +39,7 @@ export class Chest implements Container {
   }
 }
 
+/** The window of a block that holds items. */
 export class ContainerMenu extends Menu {
   private readonly container: Container
   private readonly key: string

@@ -52,6 +52,7 @@ class CraftingMenu extends Menu {
   }
 }
 
+/** The player's own window, number 0: a 2×2 grid, armour, storage and the off hand. */
 export class InventoryMenu extends CraftingMenu {
   constructor(player: Player) {
     const items = player.inventory.slots
@@ -71,6 +72,7 @@ export class InventoryMenu extends CraftingMenu {
   }
 }
 
+/** A crafting table's window, with its 3×3 grid. */
 export class TableMenu extends CraftingMenu {
   private readonly cell: Point
 

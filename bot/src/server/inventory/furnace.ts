@@ -12,6 +12,7 @@ import { insertStack, type Slots, type Stack, stackLimit, take } from './stack.t
 
 const [INPUT, FUEL_SLOT, OUTPUT] = [0, 1, 2]
 
+/** A furnace's three slots and its progress. It smelts whether or not its window is open. */
 export class Furnace implements Container {
   readonly cell: Point
   readonly items: Slots = [null, null, null]
@@ -67,6 +68,7 @@ export class Furnace implements Container {
   }
 }
 
+/** A furnace's window, with its progress bars. */
 export class FurnaceMenu extends ContainerMenu {
   private readonly furnace: Furnace
   private readonly bars: number[] = []

@@ -5,6 +5,7 @@ export const MAIN = 9
 export const HOTBAR = 36
 export const OFFHAND = 45
 
+/** The whole numbers from `start` up to, but not including, `end`. */
 export function range(start: number, end: number): number[] {
   return Array.from({ length: end - start }, (_, index) => start + index)
 }
@@ -12,6 +13,7 @@ export function range(start: number, end: number): number[] {
 /** The order in which vanilla fills an inventory. */
 export const STORAGE = [...range(HOTBAR, OFFHAND), ...range(MAIN, HOTBAR)]
 
+/** A player's slots, and which of the hotbar's is selected. */
 export class Inventory {
   readonly slots: Slots = Array(OFFHAND + 1).fill(null)
   /** The selected hotbar slot, 0 to 8. */

@@ -17,12 +17,15 @@ export interface Prediction {
   cursorItem: NetworkStack
 }
 
+/** The `limit` of a slot into which nothing can be put. */
 export const OUTPUT_ONLY = (): number => 0
 
+/** Window slots that show `items` from `start` up to `end`. */
 export function slotsOf(items: Slots, start = 0, end = items.length): Slot[] {
   return range(start, end).map((index) => ({ items, index }))
 }
 
+/** The base of every window. `sync` sends the client the slots that differ from what it last saw. */
 export class Menu {
   readonly player: Player
   readonly id: number

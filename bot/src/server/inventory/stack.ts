@@ -17,18 +17,22 @@ export interface NetworkStack {
   nbtData?: { type: string; name: string; value: { Damage?: { type: string; value: number } } }
 }
 
+/** How many of an item fit in one slot. */
 export function stackLimit(item: string): number {
   return registry.itemsByName[item].stackSize
 }
 
+/** An item's full durability, or 0 if it does not wear. */
 export function durabilityOf(item: string): number {
   return registry.itemsByName[item].maxDurability ?? 0
 }
 
+/** A copy of the stack with another count, or null if that leaves nothing. */
 export function withCount(stack: Stack, count: number): Stack | null {
   return count > 0 ? { ...stack, count } : null
 }
 
+/** Whether two stacks can merge: the same item, equally worn. */
 export function sameKind(a: Stack, b: Stack): boolean {
   return a.item === b.item && (a.damage ?? 0) === (b.damage ?? 0)
 }

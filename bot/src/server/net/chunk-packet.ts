@@ -79,6 +79,7 @@ function writeContainer(offset: number, values: Uint16Array, palette: number[], 
   return writeLongs(end, indices, format.cells, bits)
 }
 
+/** The encoded `map_chunk` packet for the chunk at chunk coordinates `x`, `z`. */
 export function chunkPacket(x: number, z: number, chunk: TerrainChunk): Buffer {
   const allBiomes = new Uint16Array(chunk.biomes)
   let end = 0

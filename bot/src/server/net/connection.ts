@@ -29,6 +29,7 @@ const CODECS = {
   play: createCodec('play'),
 }
 
+/** Writes a VarInt at `offset`, and returns the offset after it. */
 export function writeVarInt(buffer: Buffer, offset: number, value: number): number {
   let at = offset
   let rest = value
@@ -37,14 +38,17 @@ export function writeVarInt(buffer: Buffer, offset: number, value: number): numb
   return at + 1
 }
 
+/** Serialises a packet without its length, so that the same bytes can go to many clients. */
 export function encode(name: string, params: object, state: State = 'play'): Buffer {
   return CODECS[state].writer.createPacketBuffer({ name, params })
 }
 
+/** Plain text as the protocol's JSON chat component. */
 export function textComponent(text: string): string {
   return JSON.stringify({ text })
 }
 
+/** Splits a socket's bytes into packets for `onPacket`, and queues those that are sent until `flush`. */
 export class Connection {
   state: State = 'handshaking'
   closed = false

@@ -38,6 +38,7 @@ function logIn(game: Game, connection: Connection, username: string): void {
   join(game, connection, username)
 }
 
+/** Handles a new connection's packets, until it has had its status or has joined the game. */
 export function acceptLogin(game: Game, connection: Connection): void {
   connection.onPacket = (name, packet: LoginPacket) => {
     if (name === 'set_protocol') {

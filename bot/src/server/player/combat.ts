@@ -33,6 +33,7 @@ function attack(player: Player, victim: Living): void {
   game.scoreboard.award(player.name, 'custom:damage_dealt', Math.round((before - victim.health) * 10))
 }
 
+/** Handles a `use_entity` packet: an attack, or a right click on a mob. */
 export function useEntity(player: Player, packet: { target: number; mouse: number; hand?: number }): void {
   const target = player.game.entities.get(packet.target)
   if (!target || distanceToBox(player.eyes, target.box) >= REACH) return

@@ -9,6 +9,7 @@ import { boxAround, offset, type Point } from '../world/geometry.ts'
 import { DIMENSION } from '../world/world.ts'
 import type { Player } from './player.ts'
 
+/** Announces a player's death, counts it, and drops the inventory unless `keepInventory` is on. */
 export function die(player: Player, type: DamageType, attacker?: Living): void {
   const { game } = player
   const message = game.rules.showDeathMessages ? deathMessage(player.name, type, attacker?.name) : ''
@@ -33,6 +34,7 @@ export function spawnPosition(game: Game, cell: Point = game.world.terrain.spawn
   return feet
 }
 
+/** Brings a dead player back at their spawn point, with full health. */
 export function respawn(player: Player): void {
   if (player.alive) return
   player.send('respawn', {

@@ -46,6 +46,7 @@ function mine(player: Player, cell: Point): void {
   if (tool.endsWith('_sword')) inventory.wear(inventory.heldSlot, 2)
 }
 
+/** Starts to break a block in reach. One that takes a single tick breaks at once. */
 export function startDigging(player: Player, cell: Point): void {
   player.dig = undefined
   if (!player.canReach(cell)) player.sendBlock(cell)
@@ -53,6 +54,7 @@ export function startDigging(player: Player, cell: Point): void {
   else player.dig = { cell, startedAt: player.game.age, overdue: false }
 }
 
+/** Breaks the block if enough of its dig time has passed, and otherwise shows it to the client again. */
 export function finishDigging(player: Player, cell: Point): void {
   const { dig } = player
   const started = dig && keyOf(dig.cell) === keyOf(cell) && player.canReach(cell)
@@ -65,6 +67,7 @@ export function finishDigging(player: Player, cell: Point): void {
   player.sendBlock(cell)
 }
 
+/** Breaks a block that the client finished too early, once its time is up. */
 export function tickDigging(player: Player): void {
   const { dig } = player
   if (!dig?.overdue) return

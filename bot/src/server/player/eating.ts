@@ -30,12 +30,14 @@ function remainderOf(item: string): string | undefined {
   return { milk_bucket: 'bucket', honey_bottle: 'glass_bottle' }[item]
 }
 
+/** Starts to eat the item in `slot`, if it is food and the player can eat it now. */
 export function startEating(player: Player, slot: number, item: string): void {
   const hungry = player.hunger.food < MAX_FOOD
   if (player.eating || !(ALWAYS_EDIBLE.test(item) || (hungry && item in registry.foodsByName))) return
   player.eating = { slot, item, ticksLeft: EATING_TICKS[item] ?? 32 }
 }
 
+/** Counts down the eating time, then feeds the player and uses up the item. */
 export function tickEating(player: Player): void {
   const { eating, inventory } = player
   if (!eating) return

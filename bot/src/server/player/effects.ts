@@ -17,11 +17,13 @@ export const EFFECTS: Record<string, (player: Player, level: number, left: numbe
 export const INSTANT_EFFECTS = new Set(['instant_health', 'instant_damage', 'saturation'])
 export const FOREVER = -1
 
+/** The registry's entry for an effect's id, such as `instant_health`. */
 export function effectInfo(name: string): { id: number; displayName: string } {
   const key = name.replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase())
   return registry.effectsByName[key]
 }
 
+/** The status effects that are active on one player. */
 export class Effects {
   private readonly player: Player
   private readonly active = new Map<string, { level: number; left: number }>()

@@ -5,6 +5,7 @@ export const MAX_FOOD = 20
 /** Starving stops at this health. */
 const STARVATION_FLOOR = { peaceful: 10, easy: 10, normal: 1, hard: 0 }
 
+/** One player's food, saturation and exhaustion. */
 export class Hunger {
   food = MAX_FOOD
   saturation = 5

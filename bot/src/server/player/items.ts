@@ -43,6 +43,7 @@ function emptyBucket(player: Player, slot: number, fluid: string): void {
   player.exchange(slot, 'bucket')
 }
 
+/** Handles a right click with the item in `slot`, aimed at no block. */
 export function useItem(player: Player, slot: number): void {
   const { slots } = player.inventory
   const stack = slots[slot]

@@ -28,6 +28,7 @@ function addExhaustion(player: Player, to: Point, onGround: boolean): void {
   if (player.onGround && !onGround && to.y > player.y) hunger.exhaust(sprinting ? 0.2 : 0.05)
 }
 
+/** Accepts the position that a client reports, or teleports the client back. */
 export function move(player: Player, packet: MovePacket): void {
   const {
     x = player.x,

@@ -104,6 +104,7 @@ const WHILE_ALIVE: Handlers = {
   },
 }
 
+/** Runs the handler of one packet. Most packets of a dead player are ignored. */
 export function handlePacket(player: Player, name: string, packet: never): void {
   const handler = ALWAYS[name] ?? (player.alive ? WHILE_ALIVE[name] : undefined)
   handler?.(player, packet)

@@ -46,6 +46,7 @@ const FACES_AWAY = /_(door|bed|stairs|fence_gate)$/
 const FACES_FROM_WALL = /(wall_torch|ladder|tripwire_hook)$/
 const AXES = { down: 'y', up: 'y', north: 'z', south: 'z', west: 'x', east: 'x' }
 
+/** Whether a placed block takes this one's place, as with air, water and grass. */
 export function isReplaceable(state: number): boolean {
   return isAir(state) || REPLACEABLE.test(nameOf(state)) || state === stateOf('snow')
 }

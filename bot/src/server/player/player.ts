@@ -31,6 +31,7 @@ const RULE_BY_DAMAGE: Record<string, keyof GameRules | undefined> = {
   on_fire: 'fireDamage',
 }
 
+/** The server's side of a player: the entity, with its inventory, windows and connection. */
 export class Player extends Living {
   readonly inventory = new Inventory()
   readonly inventoryMenu: Menu = new InventoryMenu(this)

@@ -47,6 +47,7 @@ function leave(player: Player): void {
   game.say(translate('multiplayer.player.left', player.name))
 }
 
+/** Puts a client that has logged in into the game. A player who left returns as they were. */
 export function join(game: Game, connection: Connection, name: string): void {
   const player = game.offlinePlayers.get(name) ?? new Player(game, connection, name, spawnPosition(game))
   game.offlinePlayers.delete(name)

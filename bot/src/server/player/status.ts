@@ -8,6 +8,7 @@ import type { Player } from './player.ts'
 /** The protocol's equipment slots 1 to 5; slot 0 is the main hand. */
 const WORN = [OFFHAND, ARMOR_SLOTS.feet, ARMOR_SLOTS.legs, ARMOR_SLOTS.chest, ARMOR_SLOTS.head]
 
+/** Remembers the health, food, air and equipment that were last sent, so that `sync` sends only changes. */
 export class Status {
   /** The knockback that the client has yet to get. */
   pushed: Point | undefined

@@ -17,6 +17,7 @@ export interface BlockClick {
 
 const OPENS_BY_HAND = /^(?!iron_).*_(door|trapdoor|fence_gate)$/
 
+/** The inventory slot of the protocol's hand: 0 is the main hand, and 1 the off hand. */
 export function slotOfHand(player: Player, hand: number): number {
   return hand === 1 ? OFFHAND : player.inventory.heldSlot
 }
@@ -43,6 +44,7 @@ function activate(player: Player, cell: Point): boolean {
   return true
 }
 
+/** Handles a `block_place` packet: uses the clicked block, or else places the held one against it. */
 export function useBlock(player: Player, { hand, location, direction, cursorY }: BlockClick): void {
   const face = FACES[direction]
   if (!face) return

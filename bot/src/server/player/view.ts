@@ -17,10 +17,12 @@ for (let x = -VIEW_DISTANCE; x <= VIEW_DISTANCE; x++) {
 }
 NEAREST_FIRST.sort((a, b) => Math.hypot(a.x, a.z) - Math.hypot(b.x, b.z))
 
+/** The coordinates of the chunk that holds a point. */
 export function columnOf(point: Point): Column {
   return { x: Math.floor(point.x) >> 4, z: Math.floor(point.z) >> 4 }
 }
 
+/** Keeps track of the chunks that one client has been sent. */
 export class View {
   private readonly player: Player
   private readonly sent = new Map<number, Column>()

@@ -59,6 +59,7 @@ for (const [name, rule] of Object.entries(readRules<Record<string, BiomeRule>>('
     CAVE_BIOMES.set(name, { ...cave, name, id, liningStates: cave.lining.map((block) => blockState(block)) })
 }
 
+/** The surface biome with this name in `biomes.json`. It throws if there is none. */
 export function surfaceBiome(name: string): SurfaceBiome {
   const biome = SURFACE_BIOMES.get(name)
   if (!biome) throw new Error(`biomes.json has no surface biome named ${name}`)

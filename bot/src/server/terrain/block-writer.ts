@@ -3,6 +3,7 @@ import { blockIndex, MAX_Y, MIN_Y, type Point, type TerrainChunk, WORLD_HEIGHT }
 
 const CHEST = blockState('chest')
 
+/** A chunk of air. */
 export function emptyChunk(): TerrainChunk {
   return {
     blocks: new Uint16Array(WORLD_HEIGHT * 256),

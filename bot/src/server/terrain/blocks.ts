@@ -23,6 +23,7 @@ export function blockState(name: string, properties: Record<string, string | num
   return state
 }
 
+/** The registry's number for an id such as `minecraft:plains`. */
 export function biomeId(id: string): number | undefined {
   return registry.biomesByName[withoutNamespace(id)]?.id
 }

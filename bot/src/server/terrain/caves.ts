@@ -40,6 +40,7 @@ function interpolate(field: Float32Array, corner: number, east: number, south: n
   return near + (field[corner + 5] + (field[corner + 6] - field[corner + 5]) * east - near) * south
 }
 
+/** Carves tunnels and caverns from 3D noise. With `spawnCavernY`, a cavern lies under the spawn. */
 export class Caves {
   private readonly noise: NoiseFunction3D
   private readonly spawnCavernY: number | undefined

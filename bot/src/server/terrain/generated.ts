@@ -19,6 +19,7 @@ const GENERATED_BIOME_IDS = new Set([...SURFACE_BIOMES.values(), ...CAVE_BIOMES.
 const BIOME_SEARCH_STEP = 32
 const BIOME_SEARCH_RADIUS = 6400
 
+/** Terrain made from a seed: ground, caves, ores, trees, structures, plants and animals, in that order. */
 export class GeneratedTerrain implements Terrain {
   readonly spawn: Point
   private readonly seed: number

@@ -29,6 +29,7 @@ function soilOf(biome: SurfaceBiome, height: number): [number, number] {
   return [biome.topState, biome.soilState]
 }
 
+/** Fills a chunk with bedrock, rock and soil up to the surface, and with water up to sea level. */
 export function fillGround(blocks: Uint16Array, surface: Surface, random: () => number): void {
   const rockTop = Math.min(...surface.heights) - SOIL_DEPTH
   blocks.fill(DEEPSLATE, 0, blockIndex(0, 0, 0))
@@ -56,11 +57,13 @@ export function caveBiomeTop(cave: CaveBiome, height: number): number {
   return Math.min(cave.top, ((height - CAVE_BIOME_DEPTH) & ~3) - 1)
 }
 
+/** The cave biome or surface biome at height `y` of a column. */
 export function biomeAt(surface: Surface, column: number, y: number): SurfaceBiome | CaveBiome {
   const cave = surface.caves[cellOf(column)]
   return cave && y <= caveBiomeTop(cave, surface.heights[column]) ? cave : surface.biomes[cellOf(column)]
 }
 
+/** Writes the biome id of each 4×4×4 cell of a chunk. */
 export function fillBiomes({ biomes }: TerrainChunk, surface: Surface): void {
   for (let cell = 0; cell < 16; cell++) {
     const cave = surface.caves[cell]

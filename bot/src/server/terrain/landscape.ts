@@ -1,4 +1,4 @@
-/** The lie of the land before anything is built on it: which biome is where, and how high the ground is. */
+/** The land before anything is built on it: which biome is where, and how high the ground is. */
 import { createNoise2D, type NoiseFunction2D } from 'simplex-noise'
 import { randomChoice, seededRandom } from '../random.ts'
 import {
@@ -69,6 +69,7 @@ function pickByNoise<T>(entries: T[], noise: number): T {
   return entries[Math.min(entries.length - 1, Math.max(0, Math.floor((noise * 0.66 + 0.5) * entries.length)))]
 }
 
+/** Gives the biome and ground height of any column. `biomeName` forces a biome around the spawn. */
 export class Landscape {
   /** The biomes around the spawn. */
   readonly spawnRegion: Region

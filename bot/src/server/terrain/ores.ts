@@ -128,6 +128,7 @@ function touchesAir(blocks: Uint16Array, index: number, x: number, z: number): b
   )
 }
 
+/** Turns the stone and deepslate of a chunk into ore wherever `veins` reach into it. */
 export function placeVeins(
   blocks: Uint16Array,
   chunkX: number,

@@ -20,6 +20,7 @@ function freeIndexAbove(blocks: Uint16Array, surface: Surface, column: number): 
   return surface.fertile[column] && blocks[index] === AIR && blocks[index + 256] === AIR ? index : undefined
 }
 
+/** Scatters each biome's plants over the free, fertile ground of a chunk. */
 export function growPlants(
   { blocks }: TerrainChunk,
   chunkX: number,
@@ -44,6 +45,7 @@ export function growPlants(
   }
 }
 
+/** Gives some chunks a herd of one of their biome's animals. */
 export function addAnimals(
   chunk: TerrainChunk,
   chunkX: number,

@@ -32,6 +32,7 @@ export interface Surface {
   caves: (CaveBiome | undefined)[]
 }
 
+/** The index of the 4×4 biome cell that holds a column. */
 export function cellOf(column: number): number {
   return ((column >> 6) << 2) | ((column & 15) >> 2)
 }
@@ -78,6 +79,7 @@ function levelledGround(landscape: Landscape, lattice: Land[], plots: Plot[], le
   return { heights, covered }
 }
 
+/** Works out a chunk's heights, biomes and cave roofs, with the ground levelled for `plots`. */
 export function makeSurface(
   landscape: Landscape,
   caves: Caves,

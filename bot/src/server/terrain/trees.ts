@@ -108,6 +108,7 @@ export function planTrees(
   return trees
 }
 
+/** Writes a tree's leaves and trunk. The writer's origin is the foot of the trunk. */
 export function drawTree(writer: BlockWriter, { shape, height }: Tree): void {
   const width = shape.thick ? 1 : 0
   for (const [layer, radius] of shape.crown.entries()) {

@@ -32,10 +32,12 @@ export function nameOf(state: number): string {
   return BLOCKS[state].name
 }
 
+/** The values that a block property can take, in the order of their state ids. */
 export function valuesOf(definition: Definition): string[] {
   return (definition.values as string[] | undefined) ?? ['true', 'false']
 }
 
+/** The properties of a block state, such as `{ age: '7' }`. */
 export function propertiesOf(state: number): Properties {
   const block = BLOCKS[state]
   const properties: Properties = {}
@@ -60,6 +62,7 @@ export function withProperties(state: number, changes: Properties): number {
   return block.minStateId + index
 }
 
+/** The state id of a block. Properties that are left out keep their defaults. */
 export function stateOf(name: string, properties: Properties = {}): number {
   return withProperties(registry.blocksByName[name].defaultState, properties)
 }

@@ -11,6 +11,7 @@ import { isSupported, otherHalf } from './support.ts'
 
 const SHEARABLE = /^(.*_leaves|grass|fern|dead_bush|vine|cobweb|seagrass|glow_lichen|hanging_roots)$/
 
+/** Rolls the chance and the count of each entry of a drop table. */
 export function rollDrops(drops: Drop[], random: Random): Stack[] {
   return drops.flatMap(({ item, min = 1, max = min, chance = 1, otherwise }) => {
     if (!random.chance(chance)) return otherwise ? [{ item: otherwise, count: 1 }] : []
@@ -19,11 +20,13 @@ export function rollDrops(drops: Drop[], random: Random): Stack[] {
   })
 }
 
+/** Whether the block drops anything when it is broken with `tool`, or by hand. */
 export function canHarvest(state: number, tool?: string): boolean {
   const { harvestTools } = BLOCKS[state]
   return !harvestTools || (tool !== undefined && registry.itemsByName[tool].id in harvestTools)
 }
 
+/** Rolls what a block drops. The caller checks `canHarvest` first. */
 export function dropsOf(state: number, random: Random, tool?: string): Stack[] {
   const { name, drops } = BLOCKS[state]
   if (tool === 'shears' && SHEARABLE.test(name)) return [{ item: name, count: 1 }]
@@ -35,6 +38,7 @@ export function dropsOf(state: number, random: Random, tool?: string): Stack[] {
   return rollDrops(applicable, random).map(({ item, count }) => ({ item, count: count * copies }))
 }
 
+/** Drops stacks in a cell, unless `doTileDrops` is off. */
 export function dropAt(game: Game, cell: Point, stacks: Stack[]): void {
   if (game.rules.doTileDrops) for (const stack of stacks) popItem(game, centerOf(cell), stack)
 }
@@ -50,6 +54,7 @@ export function breakUnsupportedNeighbours(game: Game, cell: Point): void {
   }
 }
 
+/** Removes a block and its other half, drops `drops` and its contents, and breaks what it held up. */
 export function breakBlock(game: Game, cell: Point, drops: Stack[]): void {
   const state = game.world.at(cell)
   const contents = containerAt(game, cell)?.open() ?? []

@@ -5,6 +5,7 @@ import type { World } from './world.ts'
 
 const EPSILON = 1e-7
 
+/** The collision boxes of blocks that overlap `box`. */
 export function obstaclesIn(world: World, box: Box): Box[] {
   const found: Box[] = []
   for (let x = Math.floor(box[0]); x < box[3]; x++) {
@@ -87,6 +88,7 @@ export function firstHit(world: World, from: Point, to: Point): number {
   return Infinity
 }
 
+/** Whether no block lies on the line between two points. */
 export function inSight(world: World, from: Point, to: Point): boolean {
   return firstHit(world, from, to) > 1
 }

@@ -22,6 +22,7 @@ export function offset(point: Point, x: number, y: number, z: number): Point {
   return { x: point.x + x, y: point.y + y, z: point.z + z }
 }
 
+/** The next cell in the direction of `face`. */
 export function beside(point: Point, face: Face): Point {
   return offset(point, ...STEPS[face])
 }
@@ -30,6 +31,7 @@ export function opposite(face: Face): Face {
   return FACES[FACES.indexOf(face) ^ 1]
 }
 
+/** The whole coordinates of the block that holds a point. */
 export function cellOf(point: Point): Point {
   return { x: Math.floor(point.x), y: Math.floor(point.y), z: Math.floor(point.z) }
 }
@@ -42,15 +44,18 @@ export function distance(a: Point, b: Point): number {
   return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2)
 }
 
+/** A cell as `x,y,z`, for use as a key of maps. */
 export function keyOf(cell: Point): string {
   return `${cell.x},${cell.y},${cell.z}`
 }
 
+/** The bounding box of an entity that stands at `feet`. */
 export function boxAround(feet: Point, width: number, height: number): Box {
   const half = width / 2
   return [feet.x - half, feet.y, feet.z - half, feet.x + half, feet.y + height, feet.z + half]
 }
 
+/** A box enlarged on every side. Negative amounts shrink it. */
 export function grow(box: Box, sideways: number, vertically = sideways): Box {
   const [x0, y0, z0, x1, y1, z1] = box
   return [x0 - sideways, y0 - vertically, z0 - sideways, x1 + sideways, y1 + vertically, z1 + sideways]
@@ -75,6 +80,7 @@ export function lookVector(yaw: number, pitch: number): Point {
   return { x: -Math.sin(turn) * Math.cos(tilt), y: -Math.sin(tilt), z: Math.cos(turn) * Math.cos(tilt) }
 }
 
+/** The compass direction nearest to a yaw in degrees. */
 export function faceOfYaw(yaw: number): Face {
   return (['south', 'west', 'north', 'east'] as const)[Math.floor(yaw / 90 + 0.5) & 3]
 }

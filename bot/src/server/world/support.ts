@@ -22,6 +22,7 @@ export function otherHalf(state: number, cell: Point): Point | null {
   return null
 }
 
+/** Whether a block could stay at `cell`, given what is under it or behind it. */
 export function isSupported(world: World, state: number, cell: Point): boolean {
   const name = nameOf(state)
   const below = world.at(beside(cell, 'down'))

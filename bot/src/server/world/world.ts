@@ -11,10 +11,12 @@ export interface Chunk extends TerrainChunk {
   changed: boolean
 }
 
+/** One number for a pair of chunk coordinates, for use as a key of maps. */
 export function chunkKey(x: number, z: number): number {
   return x * 2 ** 22 + z
 }
 
+/** Reads and writes block states by world position, over a `Terrain`. */
 export class World {
   readonly terrain: Terrain
   /** Counts block changes, so that a body at rest knows when to look at its ground again. */

@@ -40,6 +40,7 @@ function knownBiome(name: string): number {
   return id
 }
 
+/** Converts a saved chunk's palettes to state and biome ids, and finds its loot chests. */
 export function decodeChunk(saved: SavedChunk): TerrainChunk {
   const chunk = emptyChunk()
   chunk.biomes.fill(knownBiome('minecraft:plains'))

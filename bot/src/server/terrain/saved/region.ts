@@ -28,6 +28,7 @@ export interface SavedChunk {
   structures?: { starts?: Record<string, { id: string }> }
 }
 
+/** The region file that holds a chunk. */
 export function regionPath(folder: string, chunkX: number, chunkZ: number): string {
   return join(folder, `r.${chunkX >> 5}.${chunkZ >> 5}.mca`)
 }

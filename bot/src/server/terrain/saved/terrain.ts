@@ -50,6 +50,7 @@ function nearest<T extends Point>(from: Point, candidates: T[]): T | null {
   )
 }
 
+/** Terrain read from the region files of a Java Edition world. */
 export class SavedTerrain implements Terrain {
   readonly spawn: Point
   private readonly folder: string

@@ -33,6 +33,7 @@ function squareAt(grid: Grid, x: number, z: number): [number, number] {
   return [Math.floor((x - grid.x) / grid.size), Math.floor((z - grid.z) / grid.size)]
 }
 
+/** Decides where each structure stands. `chosen` names those that are forced near the spawn. */
 export class Sites {
   private readonly seed: number
   private readonly landscape: Landscape

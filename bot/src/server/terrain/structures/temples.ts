@@ -7,6 +7,7 @@ const ORANGE = blockState('orange_terracotta')
 /** Where the feet are at the bottom of the shaft, relative to the hall's floor. */
 const VAULT = -11
 
+/** A pyramid over a shaft, with four chests and a TNT trap at the bottom. */
 export const buildDesertTemple: Builder = (writer) => {
   for (let y = 0; y <= 9; y++) writer.square(0, 0, 10 - y, y, y, SANDSTONE)
   for (let y = 1; y <= 7; y++) writer.square(0, 0, Math.min(5, 8 - y), y, y, AIR)

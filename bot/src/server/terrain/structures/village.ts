@@ -30,6 +30,7 @@ function buildHouse(writer: BlockWriter, east: number, south: number, wall: numb
   writer.chest(x - east * 2, 1, z + south * 2, loot)
 }
 
+/** Four houses with chests around a bell, three ripe fields, and hay. One house may be a smithy. */
 export const buildVillage: Builder = (writer, site) => {
   writer.fill(-11, 0, -1, 11, 0, 1, blockState('gravel'))
   writer.fill(-1, 0, -11, 1, 0, 11, blockState('gravel'))
