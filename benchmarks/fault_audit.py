@@ -79,14 +79,15 @@ class Audit:
         stored = set(self.cluster.sql("SELECT episode_id, attempt, number, record FROM runs_step"))
         numbers = defaultdict(list)
         for episode, attempt, number, record, held in written:
-            numbers[episode, attempt].append(number)
+            numbers[episode].append(number)
             if (episode, attempt, number, record) not in stored:
                 yield f"Step {number} of episode {episode}, attempt {attempt}, was lost or changed."
             if not held:
                 yield f"Step {number} of episode {episode} was written without the lease."
-        for (episode, attempt), own in numbers.items():
+        # A resumed episode goes on counting, so no step is ever written twice.
+        for episode, own in numbers.items():
             if sorted(own) != list(range(1, len(own) + 1)):
-                yield f"Attempt {attempt} of episode {episode} has the steps {own}."
+                yield f"Episode {episode} has the steps {own}."
 
     def results(self, episodes: Sequence[dict[str, Any]], headless: Sequence[str]) -> Iterator[str]:
         """`headless` holds the lines of `mineyard bench --json`, which no fault has touched."""

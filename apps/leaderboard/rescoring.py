@@ -11,7 +11,7 @@ from apps.leaderboard.uploads import Upload
 from apps.runs import selectors, traces
 from apps.runs.models import Episode, Step
 from apps.runs.signals import episode_scored
-from mineyard.scoring import SCORER_VERSION, minebench
+from mineyard.scoring import SCORER_VERSION, RunningScore, minebench
 
 
 def outdated() -> QuerySet[Episode]:
@@ -44,8 +44,10 @@ def _rescore_trace(episode: Episode) -> None:
     trace = traces.export_trace(episode)
     assert trace
     steps = list(episode.steps_after(0).only("number"))
-    for step in steps:
-        step.scorecard = traces.scorecard_after(trace, step.number)
+    cards = traces.step_scorecards(trace, RunningScore.at_start_of(trace))
+    # There are no rows if the run has been deleted meanwhile.
+    for step, (_, card) in zip(steps, cards, strict=False):
+        step.scorecard = card
     with transaction.atomic():
         Step.objects.bulk_update(steps, ["scorecard"], batch_size=200)
         traces.store_result(episode, trace)

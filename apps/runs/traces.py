@@ -1,6 +1,6 @@
 """Stores a trace as rows while it is played, and puts it together again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -11,8 +11,9 @@ from apps.runs import catalog, lifecycle
 from apps.runs.lifecycle import Lease
 from apps.runs.models import Agent, Episode, Run, Status, Step, TaskVersion
 from apps.runs.signals import episode_scored
+from mineyard.episodes.trace import Step as PlayedStep
 from mineyard.episodes.trace import Trace, usage_of
-from mineyard.scoring import SCORER_VERSION, score_trace
+from mineyard.scoring import SCORER_VERSION, RunningScore, Scorecard, score_trace
 from mineyard.usage import Usage
 
 OVERALL = ("success", "score", "minebench_score")
@@ -35,7 +36,10 @@ def store_progress(
     attempt = attempt or lease.job.attempt
     begun = episode.attempt == attempt
     stored = episode.step_count if begun else 0
-    steps = _step_rows(trace, attempt, stored)
+    # A score that is ahead of the rows is left from a write that failed.
+    if not begun or episode.running_score is None or episode.running_score.steps > stored:
+        episode.running_score = RunningScore.at_start_of(trace)
+    steps = _step_rows(trace, lease.job.attempt, stored, episode.running_score)
     with lifecycle.writing(lease):
         fields = _progress(trace) | ({} if begun else _beginning(episode.agent, trace, attempt))
         if not begun and episode.step_count:
@@ -49,7 +53,7 @@ def store_progress(
 
 def prepare_trace(trace: Trace) -> Callable[[Run, Agent, TaskVersion, str], Episode]:
     """Scores an episode that was played elsewhere, which may be slow. What it returns stores it quickly."""
-    steps, played = _step_rows(trace, 1, 0), trace.provenance
+    steps, played = _step_rows(trace, 1, 0, RunningScore.at_start_of(trace)), trace.provenance
     mode = Episode.Mode.SHARED if played.match else Episode.Mode.SOLO
     fields = {"seed": played.seed, "actions": played.actions, "world": played.world, "mode": mode}
     fields |= _progress(trace) | _result(trace) | usage_of(trace).model_dump() | {"restarts": trace.restarts}
@@ -95,15 +99,11 @@ def _progress(trace: Trace) -> dict[str, Any]:
     }
 
 
-def _step_rows(trace: Trace, attempt: int, stored: int) -> list[Step]:
+def _step_rows(trace: Trace, attempt: int, stored: int, score: RunningScore) -> list[Step]:
     return [
-        Step(
-            attempt=attempt,
-            number=step.number,
-            record=step.model_dump(mode="json"),
-            scorecard=scorecard_after(trace, step.number),
-        )
-        for step in trace.steps[stored:]
+        Step(attempt=attempt, number=step.number, record=step.model_dump(mode="json"), scorecard=card)
+        for step, card in step_scorecards(trace, score)
+        if step.number > stored
     ]
 
 
@@ -113,15 +113,15 @@ def _add_steps(episode: Episode, steps: list[Step]) -> None:
     Step.objects.bulk_create(steps)
 
 
-def scorecard_after(trace: Trace, number: int) -> dict[str, Any]:
-    if number < len(trace.steps):
-        steps = trace.steps[:number]
-        trace = trace.model_copy(update={"steps": steps, "final_state": steps[-1].state})
-    return _scorecard(trace)
+def step_scorecards(trace: Trace, score: RunningScore) -> Iterator[tuple[PlayedStep, dict[str, Any]]]:
+    """Each step that `score` has not seen yet, with the scorecard as it stood after that step."""
+    for step in trace.steps[score.steps :]:
+        score.add(step)
+        yield step, _stored_form(score.scorecard(with_lost_at=False), trace)
 
 
-def _scorecard(trace: Trace) -> dict[str, Any]:
-    card = score_trace(trace).model_dump(mode="json", exclude={"lost_at", "scorer_version"})
+def _stored_form(scorecard: Scorecard, trace: Trace) -> dict[str, Any]:
+    card = scorecard.model_dump(mode="json", exclude={"lost_at", "scorer_version"})
     if not trace.task.success:
         # A free-form goal has no rule to meet, so it neither succeeds nor fails.
         card |= dict.fromkeys(OVERALL)
@@ -138,7 +138,7 @@ def store_result(episode: Episode, trace: Trace) -> None:
 
 
 def _result(trace: Trace) -> dict[str, Any]:
-    card = _scorecard(trace)
+    card = _stored_form(score_trace(trace), trace)
     overall = {name: card[name] for name in OVERALL}
     return {"digest": trace.digest, "scorer_version": SCORER_VERSION, **overall, **card["capabilities"]}
 

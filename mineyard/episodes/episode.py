@@ -8,7 +8,8 @@ from mineyard.episodes.recording import Recording
 from mineyard.episodes.request_log import RequestLog
 from mineyard.episodes.trace import EndedReason, Provenance, Seating, Step, Trace
 from mineyard.errors import PlatformError, ProviderError
-from mineyard.scoring import SCORER_VERSION, achieved_milestones
+from mineyard.scoring import SCORER_VERSION
+from mineyard.scoring.progress import Progress, inventories_of, possessions
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
 from mineyard.tasks import Task
@@ -72,6 +73,7 @@ class Episode:
         needs_skills = self.actions == "skills" and not isinstance(session, SkillSession)
         self.session = SkillSession(session, self.task.success) if needs_skills else session
         self._initial_state = self._state = self.session.state()
+        self._progress = Progress(self.task.milestones, possessions(self._initial_state))
         if self._recording:
             self._recording.begin(camera_of(session))
 
@@ -135,6 +137,7 @@ class Episode:
             tokens=decision.tokens,
         )
         self._steps.append(step)
+        self._progress.see(inventories_of(step))
         if self._recording:
             self._recording.add_step(step.number, self._requests.transcript)
 
@@ -142,7 +145,7 @@ class Episode:
         # A disturbance after the last step could never be recovered from.
         if not self._pending or self.ended():
             return
-        achieved = achieved_milestones(self.task, self._initial_state, self._steps)
+        achieved = self._progress.achieved
         due = [d for d in self._pending if d.after_step == len(self._steps) or d.after_milestone in achieved]
         self._pending = [d for d in self._pending if d not in due]
         if events := [self.session.disturb(disturbance) for disturbance in due]:

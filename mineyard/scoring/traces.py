@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable
+from typing import Self
 
 from mineyard.episodes.trace import Step, Trace
 from mineyard.scoring.dimensions import Dimensions
@@ -19,7 +20,7 @@ _WAITS = ("wait", "idle")
 
 def score_trace(trace: Trace, task: Task | None = None) -> Scorecard:
     """A pure function. The trace may still be running. With `task`, it is judged against that one instead."""
-    scorer = RunningScore(task or trace.task, trace.initial_state, trace.provenance.actions)
+    scorer = RunningScore.at_start_of(trace, task)
     for step in trace.steps:
         scorer.add(step)
     return scorer.scorecard()
@@ -38,6 +39,11 @@ class RunningScore:
         self._setbacks: list[Setback] = []
         self._recent: deque[list[Setback]] = deque(maxlen=EXCUSED_STEPS)
         """The setbacks that followed each of the last few steps."""
+
+    @classmethod
+    def at_start_of(cls, trace: Trace, task: Task | None = None) -> Self:
+        """Before the trace's first step."""
+        return cls(task or trace.task, trace.initial_state, trace.provenance.actions)
 
     def add(self, step: Step) -> None:
         if self._recent and self._recent[-1]:

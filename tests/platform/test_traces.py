@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from apps.runs import lifecycle, selectors, viewer
@@ -5,7 +7,8 @@ from apps.runs.models import Step
 from apps.runs.traces import export_trace, store_progress
 from apps.runs.viewer import Cursor, update_after
 from mineyard.episodes.files import parse_trace
-from mineyard.scoring import score_trace
+from mineyard.scoring import RunningScore, score_trace
+from tests.support.random_stories import random_story
 from tests.support.traces import Story
 
 
@@ -45,6 +48,35 @@ def test_each_step_keeps_the_scores_of_its_moment(record):
     )
     milestones = [step.scorecard["milestones"] for step in record(story.trace()).steps.all()]
     assert milestones == [[], ["log"], ["log", "planks"]]
+
+
+@pytest.mark.parametrize("seed", [0, 2, 5, 6])
+def test_a_steps_scorecard_is_the_same_however_the_steps_were_stored(queue, seed):
+    """In batches, after a write that failed, and by a worker that took over."""
+    queue(["stone_pickaxe"])
+    lease, trace, draw = lifecycle.claim("worker"), random_story(seed).trace("running"), random.Random(seed)
+    beginnings = [trace.model_copy(update={"steps": trace.steps[:n]}) for n in range(len(trace.steps) + 1)]
+    episode = lease.job.episodes.get()
+    for beginning in beginnings:
+        if draw.random() < 0.3:
+            with pytest.raises(ZeroDivisionError):
+                store_progress(lease, episode, trace, lambda: 1 / 0)
+            episode.refresh_from_db()
+        if draw.random() < 0.2:
+            episode = lease.job.episodes.get()
+        if draw.random() < 0.7 or beginning is beginnings[-1]:
+            store_progress(lease, episode, beginning)
+    anew = [score_trace(each).model_dump(exclude={"lost_at", "scorer_version"}) for each in beginnings[1:]]
+    assert len(anew) > 3
+    assert [step.scorecard for step in episode.steps.all()] == anew
+
+
+def test_each_step_is_scored_once_as_it_is_stored(queue, monkeypatch):
+    scored, add = [], RunningScore.add
+    monkeypatch.setattr(RunningScore, "add", lambda self, step: (scored.append(step.number), add(self, step)))
+    queue(["stone_pickaxe"])
+    tell(lifecycle.claim("worker"), *["jump"] * 20)
+    assert scored == list(range(1, 21))
 
 
 @pytest.mark.parametrize(

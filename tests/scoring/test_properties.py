@@ -90,7 +90,7 @@ def test_a_running_score_gives_the_known_scorecard_after_every_step():
     cards = []
     for seed in range(300):
         trace = random_story(seed).trace()
-        running = RunningScore(trace.task, trace.initial_state, trace.provenance.actions)
+        running = RunningScore.at_start_of(trace)
         cards.append(running.scorecard())
         for step in trace.steps:
             running.add(step)

@@ -5,6 +5,7 @@ from django.urls import reverse
 from apps.runs.models.catalog import Agent, AgentVersion, TaskVersion
 from apps.runs.models.fields import ExactJSONField
 from apps.runs.models.runs import Job, Run, Status
+from mineyard.scoring import RunningScore
 from mineyard.usage import Usage
 
 CAPABILITIES = ("completion", "planning", "tool_use", "adaptation", "robustness", "efficiency")
@@ -89,6 +90,9 @@ class Episode(models.Model):
     robustness = models.FloatField(null=True)
     efficiency = models.FloatField(null=True)
 
+    running_score: RunningScore | None = None
+    """In memory only, in the worker that stores its steps."""
+
     class Meta:
         ordering = ["pk"]
         indexes = [
@@ -133,11 +137,14 @@ class Episode(models.Model):
 
     def steps_after(self, number: int) -> models.QuerySet["Step"]:
         """Bounded by this row's own count, so the two agree while a worker writes on."""
-        return self.steps.filter(attempt=self.attempt, number__gt=number, number__lte=self.step_count)
+        return self.steps.filter(attempt__gte=self.attempt, number__gt=number, number__lte=self.step_count)
 
 
 class Step(models.Model):
-    """The platform's only copy of a step. Those from before a restart stay, and count for nothing."""
+    """The platform's only copy of a step, under the attempt that played it.
+
+    Those from before a restart stay, and count for nothing.
+    """
 
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="steps", db_index=False)
     attempt = models.PositiveIntegerField()
