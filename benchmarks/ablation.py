@@ -6,8 +6,8 @@ python -m benchmarks.ablation OUT [--seeds 0-2] [--timesteps N]
 import argparse
 from pathlib import Path
 
+from mineyard.cli.learning.train import show_report
 from mineyard.cli.options import parse_seeds
-from mineyard.cli.train import show_report
 from mineyard.learning.ablation import run_ablation
 from mineyard.learning.settings import AblationGrid, TrainingSettings
 from mineyard.tasks import load_task

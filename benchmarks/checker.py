@@ -9,18 +9,18 @@ import argparse
 import random
 from pathlib import Path
 
-from mineyard.plans.execution import execute
-from mineyard.plans.files import read_dataset
-from mineyard.plans.goals import head_start, task_named
-from mineyard.plans.samples import Query, Sample
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.task import Setup, Task
+from mineyard.core.world import World
+from mineyard.datasets.files import read_dataset
+from mineyard.datasets.goals import head_start, task_named
+from mineyard.datasets.samples import Query, Sample
+from mineyard.episodes.opening import open_world
+from mineyard.planning.execution import execute
 from mineyard.rules import STRUCTURES
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
-from mineyard.tasks import Setup, Task
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.base import World
-from mineyard.worlds.catalog import open_world
 
 
 def staged(query: Query) -> Task:

@@ -23,7 +23,7 @@ import httpx
 import psutil
 import psycopg
 
-from mineyard.programs import find_redis
+from mineyard._util.programs import find_redis
 
 MINEYARD = str(Path(sys.executable).with_name("mineyard"))
 PATIENCE_SECONDS = 900

@@ -22,14 +22,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mineyard.jsonfiles import MIB
-from mineyard.plans.files import FORMATS, write_dataset
-from mineyard.plans.samples import Sample
-from mineyard.plans.starter import starter_samples
+from mineyard._util.jsonfiles import MIB
+from mineyard.datasets.files import FORMATS, write_dataset
+from mineyard.datasets.samples import Sample
+from mineyard.planning.starter import starter_samples
 from mineyard_site.setup import prepare_database
 
 SECONDS_A_SAMPLE = 60 / 100_000
-MOST_GROWTH = 1.5
+MAX_GROWTH = 1.5
 _ODDS_AND_ENDS = ("dirt", "stick", "bread", "coal", "torch", "oak_planks", "cobblestone")
 
 
@@ -109,7 +109,7 @@ def main() -> None:
     }
     print(json.dumps({"growth_per_sample": growth}))
     quick = all(each["seconds"] < each["samples"] * SECONDS_A_SAMPLE for each in found)
-    sys.exit(0 if quick and max(growth.values()) <= MOST_GROWTH else 1)
+    sys.exit(0 if quick and max(growth.values()) <= MAX_GROWTH else 1)
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mineyard.plans.files import FORMATS, read_dataset, write_dataset
-from mineyard.plans.samples import Sample
-from mineyard.plans.starter import starter_samples
+from mineyard.datasets.files import FORMATS, read_dataset, write_dataset
+from mineyard.datasets.samples import Sample
+from mineyard.planning.starter import starter_samples
 
 _KEEPSAKES = ("torch", "dirt", "string", "bone", "sand", "flint")
 

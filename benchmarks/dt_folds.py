@@ -14,16 +14,16 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from mineyard.datasets.files import read_dataset
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.splits import fold_parts, read_split
 from mineyard.learning.agent import planner_from
 from mineyard.learning.checkpoints import PlannerCheckpoint, read_checkpoint
 from mineyard.learning.planners.data import TrainingData
 from mineyard.learning.planners.settings import DTSettings
 from mineyard.learning.planners.training import train_planner
-from mineyard.plans.evaluation import evaluate
-from mineyard.plans.files import read_dataset
-from mineyard.plans.metrics import Evaluation, Result
-from mineyard.plans.samples import Sample
-from mineyard.plans.splits import fold_parts, read_split
+from mineyard.planning.evaluation import evaluate
+from mineyard.planning.metrics import Evaluation, Result
 
 Changes = dict[str, Any]
 

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from mineyard.plans.execution import execute
-from mineyard.plans.files import read_dataset
-from mineyard.plans.repair import propose_repair
-from mineyard.plans.samples import Query
+from mineyard.datasets.files import read_dataset
+from mineyard.datasets.samples import Query
+from mineyard.planning.execution import execute
+from mineyard.planning.repair import propose_repair
 from mineyard.skills.table import SKILLS
 
 

@@ -10,11 +10,12 @@ from typing import Any
 
 from mineyard.agents.expert import Expert
 from mineyard.cli.options import parse_seeds
+from mineyard.core.task import Task
+from mineyard.core.trace import Trace
 from mineyard.episodes.loop import play_episode
-from mineyard.episodes.trace import Trace
 from mineyard.scoring import score_trace
-from mineyard.tasks import Task, bundled_tasks, load_task, parse_task
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.tasks import bundled_tasks, load_task, parse_task
+from mineyard.worlds.embedded import EmbeddedWorld
 
 UNSEEN_GOALS: dict[str, dict[str, Any]] = {
     "glass_bottle": {"inventory": {"glass_bottle": 1}},
@@ -72,7 +73,7 @@ def main() -> None:
 
     print("| task | wins | steps | world faults | game s | wall s | times real time |")
     everything: Counter[str] = Counter()
-    with EmbeddedPair() as world:
+    with EmbeddedWorld() as world:
         world.warm()
         for task in tasks:
             totals = tally(

@@ -27,7 +27,7 @@ SEEDS = 10
 WORKERS = ("worker1", "worker2")
 OUTAGE_SECONDS = 3
 # On SQLite, a worker that is paused in a write holds up the reaper too. It is then let go, and paused again.
-LONGEST_PAUSE_SECONDS = 35
+MAX_PAUSE_SECONDS = 35
 # No job is hit twice, since a third fault would rightly end it as an error.
 IN_PLAY = (
     "SELECT job.id, job.worker FROM runs_job job JOIN runs_episode episode ON episode.job_id = job.id WHERE "
@@ -111,7 +111,7 @@ class Saboteur:
         while True:
             with self.caught() as (job, _), contextlib.suppress(TimeoutError):
                 taken = f"SELECT 1 FROM runs_job WHERE id = {job} AND failures > 0"
-                wait_for("the reaper", lambda: self.cluster.sql(taken), LONGEST_PAUSE_SECONDS)  # noqa: B023
+                wait_for("the reaper", lambda: self.cluster.sql(taken), MAX_PAUSE_SECONDS)  # noqa: B023
                 return
 
     def kill_redis(self) -> None:

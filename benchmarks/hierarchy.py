@@ -14,13 +14,13 @@ from typing import Any
 
 from mineyard.agents import make_agent
 from mineyard.cli.options import parse_seeds
+from mineyard.datasets.vocabulary import TASKS
 from mineyard.episodes.loop import play_episode
-from mineyard.plans.vocabulary import TASKS
 from mineyard.scoring import score_trace
 from mineyard.scoring.statistics import mean_rate_interval
 from mineyard.sim.world import SimWorld
 from mineyard.tasks import load_task
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 
 def show(name: str, by_task: dict[str, list[dict[str, Any]]]) -> None:
@@ -47,7 +47,7 @@ def main() -> None:
     played = {tuple(game["key"]): game for game in map(json.loads, lines)}
     tasks = [load_task(name) for name in options.tasks]
     print(f"| agent | success | its 95% interval | score | wins: {' '.join(task.id for task in tasks)} |")
-    with SimWorld() if options.world == "sim" else EmbeddedPair() as world, options.out.open("a") as log:
+    with SimWorld() if options.world == "sim" else EmbeddedWorld() as world, options.out.open("a") as log:
         agents = {name: make_agent(spec) for name, spec in (entry.split("=", 1) for entry in options.agents)}
         who = {
             name: json.dumps([a.name, a.settings, world.kind, world.version]) for name, a in agents.items()

@@ -24,7 +24,7 @@ from benchmarks.cluster import MINEYARD, Cluster, family, running
 
 WARM_UP = 5
 TURN_SECONDS = 1
-MOST_OVERHEAD = 0.10
+MAX_OVERHEAD = 0.10
 
 
 class Side:
@@ -122,10 +122,10 @@ def main() -> None:
                 f"| {low / usual:.1%} to {high / usual:.1%} |",
                 flush=True,
             )
-            if ours / usual - 1 >= MOST_OVERHEAD:
+            if ours / usual - 1 >= MAX_OVERHEAD:
                 over.append(task)
     if over:
-        raise SystemExit(f"The overhead is {MOST_OVERHEAD:.0%} or more on {', '.join(over)}.")
+        raise SystemExit(f"The overhead is {MAX_OVERHEAD:.0%} or more on {', '.join(over)}.")
 
 
 if __name__ == "__main__":

@@ -20,15 +20,15 @@ from collections.abc import Iterator
 import psutil
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision
 from mineyard.agents.expert import Expert
 from mineyard.cli.options import parse_seeds
+from mineyard.core.actions import Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
+from mineyard.core.trace import Trace
 from mineyard.episodes.loop import play_episode
-from mineyard.episodes.trace import Trace
 from mineyard.tasks import load_task
-from mineyard.worlds.actions import Outcome
-from mineyard.worlds.embedded import EmbeddedPair
-from mineyard.worlds.observation import Observation
+from mineyard.worlds.embedded import EmbeddedWorld
 
 TASKS = ("stone_pickaxe_ambushed", "make_bed", "iron_pickaxe", "obtain_food", "survive_night")
 WAYS = ("new process", "reused pair", "loaded machine", "pausing agent")
@@ -64,10 +64,10 @@ def busy_processors() -> Iterator[None]:
             spinner.wait()
 
 
-def repeats(trace: Trace, way: str, pair: EmbeddedPair) -> bool:
+def repeats(trace: Trace, way: str, pair: EmbeddedWorld) -> bool:
     with contextlib.ExitStack() as stack:
         if way == "new process":
-            pair = stack.enter_context(EmbeddedPair())
+            pair = stack.enter_context(EmbeddedWorld())
         if way == "loaded machine":
             stack.enter_context(busy_processors())
         agent = Repeater(trace, PAUSE_SECONDS if way == "pausing agent" else 0)
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=parse_seeds, default=range(1001, 1021))
     seeds = parser.parse_args().seeds
     same: Counter[str] = Counter()
-    with EmbeddedPair() as pair:
+    with EmbeddedWorld() as pair:
         node = psutil.Process(pair.warm().pid)
         traces, memory, resets = [], [], []
         for seed, task in itertools.product(seeds, TASKS):

@@ -10,14 +10,14 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
+from mineyard.datasets.files import read_dataset, write_dataset
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.splits import Split, read_split
 from mineyard.learning.agent import planner_from
 from mineyard.learning.checkpoints import read_checkpoint
-from mineyard.plans.evaluation import evaluate
-from mineyard.plans.execution import execute
-from mineyard.plans.files import read_dataset, write_dataset
-from mineyard.plans.generation import generate
-from mineyard.plans.samples import Sample
-from mineyard.plans.splits import Split, read_split
+from mineyard.planning.evaluation import evaluate
+from mineyard.planning.execution import execute
+from mineyard.planning.generation import generate
 from mineyard.rules.resources import count_resources
 from mineyard.scoring.statistics import wilson
 

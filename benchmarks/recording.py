@@ -17,7 +17,7 @@ from mineyard.cli.options import parse_seeds
 from mineyard.episodes.loop import play_episode
 from mineyard.episodes.recording import Recording
 from mineyard.tasks import load_task
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
     options = parser.parse_args()
     wall, cpu = {False: 0.0, True: 0.0}, {False: 0.0, True: 0.0}
     sizes, unchanged = [], 0
-    with EmbeddedPair() as pair:
+    with EmbeddedWorld() as pair:
         node = psutil.Process(pair.warm().pid)
 
         def cpu_seconds() -> float:

@@ -18,7 +18,7 @@ from mineyard.learning.evaluation import any_allowed
 from mineyard.sim.compiling import Array
 from mineyard.sim.contexts import in_context
 from mineyard.sim.engine import Simulator
-from mineyard.sim.records import NOT_ALLOWED, RUNNING
+from mineyard.sim.layout.records import NOT_ALLOWED, RUNNING
 from mineyard.sim.world import SimWorld
 from mineyard.skills.table import SKILLS
 from mineyard.tasks import load_task

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.observation import Observation
+from mineyard.core.state import State
 from mineyard.rules.resources import count_resources
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
 from mineyard.tasks import parse_task
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.pair import Pair
-from mineyard.worlds.state import State
+from mineyard.worlds.minecraft import MinecraftWorld
 
 Effect = Callable[[State, State, Observation], bool]
 
@@ -142,7 +142,7 @@ TRIALS: dict[str, Trial] = {
 }
 
 
-def attempt(world: Pair, skill: str, seed: int) -> tuple[bool, Outcome]:
+def attempt(world: MinecraftWorld, skill: str, seed: int) -> tuple[bool, Outcome]:
     """Whether the skill reported success and had its effect."""
     trial = TRIALS[skill]
     setup = {

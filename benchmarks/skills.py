@@ -7,7 +7,7 @@ import argparse
 
 from benchmarks.skill_trials import TRIALS, attempt
 from mineyard.cli.options import parse_seeds
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=parse_seeds, default=range(1001, 1021))
     options = parser.parse_args()
     wins = {}
-    with EmbeddedPair() as world:
+    with EmbeddedWorld() as world:
         for skill in options.skills:
             results = {seed: attempt(world, skill, seed) for seed in options.seeds}
             wins[skill] = sum(worked for worked, _ in results.values())

@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 from mineyard import load_task, make_agent, open_world, play_episode
-from mineyard.episodes.trace import Trace
-from mineyard.worlds.base import World
+from mineyard.core.trace import Trace
+from mineyard.core.world import World
 from mineyard_site.setup import prepare_database
 
 LENGTHS = (250, 500, 1000, 2000)
@@ -27,7 +27,9 @@ MOVES = [{"tool": "turn", "args": {"direction": "left"}}, {"tool": "craft", "arg
 
 
 def measure(world: World, steps: int, folder: Path) -> dict[str, float]:
-    from apps.runs import benchmarks, lifecycle, traces
+    from apps.runs.jobs import lifecycle
+    from apps.runs.queue import benchmarks
+    from apps.runs.results import traces
     from mineyard_site.accounts.services import first_admin
 
     benchmarks.queue_benchmark(first_admin(), [TASK], ["random"], [1])

@@ -16,7 +16,7 @@ from mineyard.learning.evaluation import evaluate
 from mineyard.learning.policies import Policy
 from mineyard.scoring import score_trace
 from mineyard.sim.contexts import in_context
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 
 def main() -> None:
@@ -28,7 +28,7 @@ def main() -> None:
     print(
         "| task | simulator | pair | its 95% interval | steps, simulator / pair | game s, simulator / pair |"
     )
-    with EmbeddedPair() as pair:
+    with EmbeddedWorld() as pair:
         for checkpoint in map(find_checkpoint, options.checkpoints):
             task, agent = checkpoint.info.settings.tasks[0], CheckpointAgent(checkpoint)
             sim = evaluate(

@@ -18,10 +18,10 @@ import time
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.cluster import MINEYARD, Cluster, cpu_seconds, running
-from mineyard.client.protocol import PATH, Move, Play
+from mineyard.client.protocol import PATH, ActionMessage, Play
 
 THOUGHT = "A language model's thought is about this long. " * 8
-LONGEST_DELAY_MS = 250
+MAX_DELAY_MS_LENGTH = 250
 LEAST_SHARE_OF_RATE = 0.95
 
 
@@ -73,7 +73,7 @@ async def measure(cluster: Cluster, viewers: int, rate: float, steps: int) -> No
             turn = (await hear(agent, "turn"))["turn"]
             await asyncio.sleep(began + number / rate - time.monotonic())
             sent[number] = time.monotonic()
-            await agent.send(Move(turn=turn, tool="jump", thought=THOUGHT).model_dump_json())
+            await agent.send(ActionMessage(turn=turn, tool="jump", thought=THOUGHT).model_dump_json())
         seen = await watching
         cpu = (cpu_seconds([cluster.roles["web"]]) - cpu_before) / steps
 
@@ -89,8 +89,8 @@ async def measure(cluster: Cluster, viewers: int, rate: float, steps: int) -> No
     print(f"The web server used {1000 * cpu:.0f} ms of CPU time a step")
     if whole < viewers:
         raise SystemExit("A viewer missed or repeated a step.")
-    if p95 >= LONGEST_DELAY_MS or reached < LEAST_SHARE_OF_RATE * rate:
-        raise SystemExit(f"The target is {rate:g} steps a second, with 95% under {LONGEST_DELAY_MS} ms.")
+    if p95 >= MAX_DELAY_MS_LENGTH or reached < LEAST_SHARE_OF_RATE * rate:
+        raise SystemExit(f"The target is {rate:g} steps a second, with 95% under {MAX_DELAY_MS_LENGTH} ms.")
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ RUN pip install --constraint /source/requirements.txt "/source[postgres,s3,train
     && install --directory --owner mineyard --mode 700 /data /cache /cache/huggingface
 USER 10001
 WORKDIR /data
-RUN python -c "from mineyard.worlds.node_packages import install_bot_packages; install_bot_packages()"
+RUN python -c "from mineyard.worlds.bot.node_packages import install_bot_packages; install_bot_packages()"
 EXPOSE 8000
 ENTRYPOINT ["mineyard"]
 CMD ["web", "--host", "0.0.0.0"]

@@ -3,16 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from mineyard.version import __version__
+from mineyard._util.version import __version__
 
 if TYPE_CHECKING:
     from mineyard.agents import Agent, Briefing, Decision, ModelSettings, make_agent
+    from mineyard.core.actions import Action
     from mineyard.episodes.files import read_trace, write_trace
     from mineyard.episodes.loop import play_episode
+    from mineyard.episodes.opening import open_world
     from mineyard.scoring import score_trace
     from mineyard.tasks import load_task
-    from mineyard.worlds.actions import Action
-    from mineyard.worlds.catalog import open_world
 
 __all__ = [
     "Action",
@@ -32,14 +32,14 @@ __all__ = [
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
-    "Action": "worlds.actions",
+    "Action": "core.actions",
     "Agent": "agents",
     "Briefing": "agents",
     "Decision": "agents",
     "ModelSettings": "agents",
     "load_task": "tasks",
     "make_agent": "agents",
-    "open_world": "worlds.catalog",
+    "open_world": "episodes.opening",
     "play_episode": "episodes.loop",
     "read_trace": "episodes.files",
     "score_trace": "scoring",

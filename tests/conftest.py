@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from mineyard.worlds.catalog import open_world
+from mineyard.episodes.opening import open_world
 
 SLOWEST_FILES = {"test_external.py", "test_faults.py", "test_install.py", "test_java.py", "test_up.py"}
 

@@ -9,7 +9,7 @@ from mineyard.agents import Agent, ModelSettings, make_agent, probe
 from mineyard.agents.hybrid import HybridAgent
 from mineyard.errors import ProviderError
 from mineyard.learning.agent import CheckpointAgent, agent_from
-from mineyard.plans.planners import make_planner
+from mineyard.planning.planners import make_planner
 from workers.episode_writer import EpisodeWriter
 from workers.training import require_extra, stored_planner
 

@@ -10,16 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from apps.replay import parts
-from apps.runs import lifecycle, worlds
-from apps.runs.charges import charge
-from apps.runs.lifecycle import Lease
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease
 from apps.runs.models import Episode, FailedRequest, KeptAnswer
-from apps.runs.traces import store_progress
+from apps.runs.queue import worlds
+from apps.runs.results.charges import charge
+from apps.runs.results.traces import store_progress
+from mineyard.core.request_log import Answer, RequestLog
+from mineyard.core.trace import Trace
+from mineyard.core.usage import Usage
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.request_log import Answer, RequestLog
-from mineyard.episodes.trace import Trace
 from mineyard.errors import ResumeError
-from mineyard.usage import Usage
 
 RESTORABLE_WORLDS = (worlds.EMBEDDED,)
 """A real server never plays the same way twice."""

@@ -3,34 +3,36 @@ from typing import cast
 
 from apps.runs import selectors
 from mineyard.agents import Agent
+from mineyard.core.actions import ActionSpace
 from mineyard.episodes import loop
-from mineyard.worlds.actions import ActionSpace
 from workers.agents import ready_agent
 from workers.episode_writer import EpisodeWriter
 from workers.pool import pool
-from workers.referee import Referee, resumable
+from workers.recorder import EpisodeRecorder, resumable
 
 
 @resumable
-def play_match(referee: Referee) -> Callable[[], None]:
+def play_match(recorder: EpisodeRecorder) -> Callable[[], None]:
     """One episode, or two that share a world."""
-    episodes = selectors.episodes().filter(job=referee.lease.job).order_by("seat")
-    writers = [referee.writer(episode) for episode in episodes]
-    agents = [ready_agent(writer, referee.run) for writer in writers]
+    episodes = selectors.episodes().filter(job=recorder.lease.job).order_by("seat")
+    writers = [recorder.writer(episode) for episode in episodes]
+    agents = [ready_agent(writer, recorder.run) for writer in writers]
     if len(writers) == 1:
-        return play_alone(referee, writers[0], agents[0])
+        return play_alone(recorder, writers[0], agents[0])
     first, second = (
         loop.Seat(
-            each.episode.task_version.parsed, agent, referee.recorder(each), each.recording, each.requests
+            each.episode.task_version.parsed, agent, recorder.on_progress(each), each.recording, each.requests
         )
         for each, agent in zip(writers, agents, strict=True)
     )
     with pool.lease_for(writers[0].episode) as world:
-        traces = loop.play_match(world, (first, second), writers[0].episode.seed, cancelled=referee.cancelled)
-    return referee.results(writers, traces)
+        traces = loop.play_match(
+            world, (first, second), writers[0].episode.seed, cancelled=recorder.cancelled
+        )
+    return recorder.results(writers, traces)
 
 
-def play_alone(referee: Referee, writer: EpisodeWriter, agent: Agent) -> Callable[[], None]:
+def play_alone(recorder: EpisodeRecorder, writer: EpisodeWriter, agent: Agent) -> Callable[[], None]:
     episode = writer.episode
     with pool.lease_for(episode) as world:
         trace = loop.play_episode(
@@ -39,9 +41,9 @@ def play_alone(referee: Referee, writer: EpisodeWriter, agent: Agent) -> Callabl
             agent,
             episode.seed,
             actions=cast(ActionSpace, episode.actions),
-            on_progress=referee.recorder(writer),
-            cancelled=referee.cancelled,
+            on_progress=recorder.on_progress(writer),
+            cancelled=recorder.cancelled,
             recording=writer.recording,
             requests=writer.requests,
         )
-    return referee.results([writer], [trace])
+    return recorder.results([writer], [trace])

@@ -8,28 +8,28 @@ from django.db.models import F
 from apps.datasets import imports, versions
 from apps.datasets.models import Review
 from apps.datasets.writing import CHUNK
-from apps.planning.models import Augmentation, Evaluation, Part, Recording, Result
+from apps.planning.models import AnswerFile, Augmentation, Evaluation, Part, Result
 from apps.planning.queueing import LEARNED
-from apps.runs import lifecycle
-from apps.runs.charges import charge
-from apps.runs.lifecycle import Lease, LeaseLostError
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease, LeaseLostError
+from apps.runs.results.charges import charge
 from apps.training import planners as learned
-from mineyard.agents.settings import ModelSettings
-from mineyard.episodes.request_log import RequestLog
+from mineyard._util.jsonfiles import storable
+from mineyard.core.request_log import RequestLog
+from mineyard.datasets.samples import Sample
 from mineyard.errors import InputError
-from mineyard.jsonfiles import storable
-from mineyard.plans import metrics
-from mineyard.plans.answers import parse_answers, score_answers
-from mineyard.plans.findings import CHECKER_VERSION
-from mineyard.plans.planners import make_planner
-from mineyard.plans.planners.specs import FITTED_BASELINES
-from mineyard.plans.samples import Sample
+from mineyard.planning import metrics
+from mineyard.planning.answers import parse_answers, score_answers
+from mineyard.planning.findings import CHECKER_VERSION
+from mineyard.planning.planners import make_planner
+from mineyard.planning.planners.specs import FITTED_BASELINES
+from mineyard.providers.settings import ModelSettings
 from workers import training
-from workers.referee import Referee
+from workers.recorder import EpisodeRecorder
 
 Lost = Callable[[], bool]
-LONGEST_FLAW = 300
-MOST_FLAWS = 200
+MAX_FLAW_LENGTH = 300
+MAX_FLAWS = 200
 
 
 class _Spending:
@@ -42,14 +42,14 @@ class _Spending:
             queued["model"],
             ModelSettings.model_validate(queued["settings"]),
         )
-        self._referee = Referee(lease, lost)
+        self._recorder = EpisodeRecorder(lease, lost)
         self.requests = RequestLog(
-            self._referee.cancelled, lambda usage, _: charge(lease.job.run, name, usage)
+            self._recorder.cancelled, lambda usage, _: charge(lease.job.run, name, usage)
         )
 
     def check_may_ask(self) -> None:
-        self._referee.check_caps(self.name, self.requests)
-        if self._referee.cancelled():
+        self._recorder.check_caps(self.name, self.requests)
+        if self._recorder.cancelled():
             raise LeaseLostError
 
 
@@ -70,7 +70,7 @@ def evaluate_planner(lease: Lease, lost: Lost) -> Callable[[], None]:
 def _computed(
     lease: Lease, lost: Lost, row: Evaluation, samples: list[Sample], train: list[Sample]
 ) -> metrics.Evaluation:
-    from mineyard.plans.evaluation import cross_validate, evaluate
+    from mineyard.planning.evaluation import cross_validate, evaluate
 
     done = 0
 
@@ -92,7 +92,7 @@ def _computed(
 
 def _asked(lease: Lease, model: _Spending, row: Evaluation, samples: list[Sample]) -> metrics.Evaluation:
     """It goes on after the answers that an earlier attempt stored."""
-    from mineyard.plans.evaluation import score_sample
+    from mineyard.planning.evaluation import score_sample
 
     told, free = bool(row.context), bool(row.free_text)
     planner = make_planner(model.spec, settings=model.settings, context=told, free_text=free)
@@ -107,19 +107,19 @@ def _asked(lease: Lease, model: _Spending, row: Evaluation, samples: list[Sample
     return metrics.Evaluation(planner=planner.name, settings=planner.settings, results=results)
 
 
-def score_recording(lease: Lease, lost: Lost) -> Callable[[], None]:
-    recording = Recording.objects.get(run=lease.job.run)
+def score_answer_file(lease: Lease, lost: Lost) -> Callable[[], None]:
+    answer_file = AnswerFile.objects.get(run=lease.job.run)
     try:
-        with recording.file.open("rb") as file:
-            asked = recording.run.parameters
+        with answer_file.file.open("rb") as file:
+            asked = answer_file.run.parameters
             answers = parse_answers(file.read(), asked["file"], asked.get("encoding"))
     except FileNotFoundError:
         raise InputError("The file of answers is missing from the storage.") from None
-    outcomes = score_answers(answers, versions.load(recording.version).samples)
+    outcomes = score_answers(answers, versions.load(answer_file.version).samples)
     with lifecycle.writing(lease):
         lease.job.evaluations.all().delete()
         rows = Evaluation.objects.bulk_create(
-            Evaluation(run=recording.run, job=lease.job, version=recording.version, **_recorded(outcome))
+            Evaluation(run=answer_file.run, job=lease.job, version=answer_file.version, **_recorded(outcome))
             for outcome in outcomes
         )
     for row, outcome in zip(rows, outcomes, strict=True):
@@ -172,7 +172,7 @@ def _figures(outcome: metrics.Evaluation) -> dict[str, Any]:
 
 def augment_dataset(lease: Lease, lost: Lost) -> Callable[[], None]:
     """Each sample is added as it comes, so a cancel or a second attempt loses and repeats none."""
-    from mineyard.plans.augmentation import augment
+    from mineyard.planning.augmentation import augment
 
     run = lease.job.run
     made, model = Augmentation.objects.get(run=run), _Spending(lease, lost, run.parameters["model"])
@@ -190,8 +190,8 @@ def augment_dataset(lease: Lease, lost: Lost) -> Callable[[], None]:
                     imports.add(run.owner, made.version.dataset, checked, f"run {run.pk}", Review.HELD)
                     made.added += 1
                     made.executable += draft.verdict.chance > 0
-                elif len(made.flaws) < MOST_FLAWS:
-                    made.flaws.append([made.asked, storable(draft.flaw or "", LONGEST_FLAW)])
+                elif len(made.flaws) < MAX_FLAWS:
+                    made.flaws.append([made.asked, storable(draft.flaw or "", MAX_FLAW_LENGTH)])
                 made.save()
             if made.asked < count:
                 model.check_may_ask()

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from apps.runs import worlds
-from apps.runs.lifecycle import LeaseLostError
+from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Episode, Job, Status
+from apps.runs.queue import worlds
 from apps.servers.models import Server
 from apps.servers.pairs import pair_on
+from mineyard.episodes.opening import open_world
 from mineyard.errors import InputError, MineyardError
-from mineyard.worlds.catalog import open_world
-from mineyard.worlds.pair import Pair
+from mineyard.worlds.minecraft import MinecraftWorld
 
 JAVA_IDLE_SECONDS = 600
 """A spare Java server holds gigabytes."""
@@ -23,12 +23,12 @@ World = str | Server
 
 class Pool:
     def __init__(self) -> None:
-        self._idle: dict[World, Pair] = {}
-        self._leased: dict[World, Pair] = {}
+        self._idle: dict[World, MinecraftWorld] = {}
+        self._leased: dict[World, MinecraftWorld] = {}
         self._expiry: threading.Timer | None = None
 
     @contextlib.contextmanager
-    def lease_for(self, episode: Episode) -> Iterator[Pair]:
+    def lease_for(self, episode: Episode) -> Iterator[MinecraftWorld]:
         world = episode.world if episode.world == worlds.EMBEDDED else worlds.server_of(episode.run)
         if isinstance(world, Server) and world.kind != episode.world:
             raise InputError(f"{world} is no longer a server of the kind {episode.world}.")
@@ -38,7 +38,7 @@ class Pool:
             yield pair
 
     @contextlib.contextmanager
-    def lease(self, world: World) -> Iterator[Pair]:
+    def lease(self, world: World) -> Iterator[MinecraftWorld]:
         pair = self._idle.pop(world, None)
         if isinstance(world, Server) and world.kind == Server.Kind.JAVA:
             self._close_servers()
@@ -78,7 +78,7 @@ class Pool:
         while self._idle:
             self._idle.popitem()[1].close()
 
-    def _take_back(self, world: World, pair: Pair) -> None:
+    def _take_back(self, world: World, pair: MinecraftWorld) -> None:
         pair.rest()
         # Another worker may be the next on an external server, and its address may change.
         if pair.kind != Server.Kind.EXTERNAL:

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from django.db import Error, connection
 
-from apps.runs import clock, lifecycle, nudges, turns
+from apps.runs.jobs import clock, lifecycle, notify, scheduling
 from apps.runs.models import Installation, Job, Status, Worker
 
 log = logging.getLogger(__name__)
 
-PATROL_SECONDS = 1
-LONGEST_GAP_SECONDS = 10
+REAP_SECONDS = 1
+MAX_GAP_SECONDS = 10
 GRACE_SECONDS = 5
 FORGET_WORKERS_AFTER = timedelta(minutes=10)
 
@@ -27,7 +27,7 @@ class Reaper:
         now = clock.now()
         Installation.objects.update(patrolled_at=now)
         # The wall clock goes on while a laptop sleeps, and so do the leases.
-        if abs(time.time() - self._looked_at) > LONGEST_GAP_SECONDS:
+        if abs(time.time() - self._looked_at) > MAX_GAP_SECONDS:
             self._watching_since = time.time()
         self._looked_at = time.time()
         if abs(self._looked_at - self._watching_since) < GRACE_SECONDS:
@@ -41,19 +41,19 @@ class Reaper:
 def wake_for_waiting_jobs() -> None:
     for queue in Job.objects.filter(status=Status.QUEUED).values_list("queue", flat=True).distinct():
         # While wake-ups lie in the queue, every worker is busy and more would only pile up.
-        if not nudges.redis().llen(queue) and (
-            due := turns.claimable([queue])[: nudges.MOST_WAKE_UPS].count()
+        if not notify.redis().llen(queue) and (
+            due := scheduling.claimable([queue])[: notify.MAX_WAKE_UPS].count()
         ):
-            nudges.wake_workers(due, queue)
+            notify.wake_workers(due, queue)
 
 
-def patrol() -> None:
+def run_reaper() -> None:
     reaper = Reaper()
     while True:
         try:
             reaper.reap()
             wake_for_waiting_jobs()
-        except (Error, *nudges.REDIS_FAILURES) as error:
+        except (Error, *notify.REDIS_FAILURES) as error:
             log.warning("The reaper will try again: %s", error)
             connection.close()
-        time.sleep(PATROL_SECONDS)
+        time.sleep(REAP_SECONDS)

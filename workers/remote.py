@@ -5,28 +5,29 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from apps.runs import lifecycle, selectors
-from apps.runs.lifecycle import LeaseLostError
+from apps.runs import selectors
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.backoff import pauses
+from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import RemoteLink
 from apps.runs.remote import runs
-from apps.runs.waiting import pauses
+from mineyard._util.jsonfiles import storable
 from mineyard.agents import Briefing, Decision
-from mineyard.client.protocol import LONGEST_THOUGHT, Move, Start, Turn
+from mineyard.client.protocol import MAX_THOUGHT_LENGTH, ActionMessage, Start, Turn
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.observation import Observation
 from mineyard.errors import CancelledError, ResumeError
-from mineyard.jsonfiles import storable
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
 from workers.episode_writer import EpisodeWriter
 from workers.matches import play_alone
-from workers.referee import Referee, resumable
+from workers.recorder import EpisodeRecorder, resumable
 
-LONGEST_TOOL_NAME = 64
+MAX_TOOL_NAME_LENGTH = 64
 
 
 @resumable
-def play_remote(referee: Referee) -> Callable[[], None]:
-    writer = referee.writer(selectors.episodes().get(job=referee.lease.job))
-    return play_alone(referee, writer, RemoteAgent(referee, writer))
+def play_remote(recorder: EpisodeRecorder) -> Callable[[], None]:
+    writer = recorder.writer(selectors.episodes().get(job=recorder.lease.job))
+    return play_alone(recorder, writer, RemoteAgent(recorder, writer))
 
 
 class RemoteAgent:
@@ -35,8 +36,8 @@ class RemoteAgent:
     When an episode is resumed, the stored steps are played for the agent, which notices only a pause.
     """
 
-    def __init__(self, referee: Referee, writer: EpisodeWriter) -> None:
-        self._lease, self._lost, self._episode = referee.lease, referee.lost, writer.episode
+    def __init__(self, recorder: EpisodeRecorder, writer: EpisodeWriter) -> None:
+        self._lease, self._lost, self._episode = recorder.lease, recorder.lost, writer.episode
         self._link = RemoteLink.objects.filter(run=self._episode.run_id).defer("messages")
         self._stored = writer.stored_steps
         self._untold: list[BaseModel] = []
@@ -65,9 +66,9 @@ class RemoteAgent:
             if self._lost():
                 raise CancelledError
             time.sleep(next(pause))
-        move = Move.model_validate(answer)
-        action = Action(tool=storable(move.tool, LONGEST_TOOL_NAME), args=move.args)
-        return Decision(storable(move.thought, LONGEST_THOUGHT), action)
+        move = ActionMessage.model_validate(answer)
+        action = Action(tool=storable(move.tool, MAX_TOOL_NAME_LENGTH), args=move.args)
+        return Decision(storable(move.thought, MAX_THOUGHT_LENGTH), action)
 
     def _ask(self, observation: Observation, last_outcome: Outcome | None) -> None:
         with lifecycle.writing(self._lease, shown=False):

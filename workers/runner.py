@@ -11,16 +11,17 @@ from django.db import Error, connection
 from apps.common import disk_space
 from apps.leaderboard import submissions
 from apps.planning.queueing import ANSWERS, AUGMENTATION, PLANS
-from apps.runs import goals, lifecycle, queueing
-from apps.runs.lifecycle import Lease, LeaseLostError
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease, LeaseLostError
+from apps.runs.queue import goals, queueing
 from apps.runs.remote import runs as remote_runs
 from apps.training.queueing import TRAINING
 from mineyard.errors import CancelledError, InputError, PlatformError, ProviderError
-from mineyard.worlds.java.runtime import NoJavaError
-from workers import refusals
+from mineyard.worlds.real.java.runtime import NoJavaError
+from workers import handoff
 from workers.matches import play_match
-from workers.planning import augment_dataset, evaluate_planner, score_recording
-from workers.presence import lingering, own_name
+from workers.planning import augment_dataset, evaluate_planner, score_answer_file
+from workers.registration import draining, own_name
 from workers.remote import play_remote
 from workers.standby import stand_by
 from workers.training import run_training
@@ -43,7 +44,7 @@ HANDLERS: Mapping[str, Handler] = {
     remote_runs.KIND: play_remote,
     TRAINING: run_training,
     PLANS: evaluate_planner,
-    ANSWERS: score_recording,
+    ANSWERS: score_answer_file,
     AUGMENTATION: augment_dataset,
     submissions.JOB_KIND: verify_submission,
 }
@@ -54,7 +55,7 @@ def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HA
     # On a full disk a job would lose its work, and with a model its money.
     if stopping.is_set() or disk_space.shortage():
         return False
-    lease = lifecycle.claim(own_name(), *queues, skipped_runs=refusals.runs_left_to_others())
+    lease = lifecycle.claim(own_name(), *queues, skipped_runs=handoff.runs_left_to_others())
     if lease is None:
         return False
     job, began = lease.job, time.monotonic()
@@ -66,7 +67,7 @@ def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HA
     except (LeaseLostError, CancelledError):
         outcome = "lost"
     if job.resource:
-        lifecycle.let_go(lease)
+        lifecycle.release(lease)
     seconds = round(time.monotonic() - began, 3)
     log.info("%s ended: %s.", job, outcome, extra=about | {"outcome": outcome, "seconds": seconds})
     return True
@@ -80,11 +81,11 @@ def _carry_out(
     except (LeaseLostError, CancelledError):
         raise
     except InputError as error:
-        if not refusals.pass_on(lease, str(error)):
+        if not handoff.pass_on(lease, str(error)):
             lifecycle.fail(lease, str(error))
         return "refused"
     except PlatformError as error:
-        if isinstance(error, NoJavaError) and refusals.pass_on(lease, str(error)):
+        if isinstance(error, NoJavaError) and handoff.pass_on(lease, str(error)):
             return "refused"
         lifecycle.retry(lease, str(error), "provider" if isinstance(error, ProviderError) else "platform")
         return "fault"
@@ -110,9 +111,9 @@ def _keeping(lease: Lease, stopping: threading.Event) -> Iterator[threading.Even
 
     def beat() -> None:
         if lost.is_set():
-            return lifecycle.hold_on(lease) if lease.job.resource else None
+            return lifecycle.renew(lease) if lease.job.resource else None
         if stopping.is_set():
-            lifecycle.release(lease)
+            lifecycle.hand_back(lease)
         return lifecycle.heartbeat(lease)
 
     def keep() -> None:
@@ -120,7 +121,7 @@ def _keeping(lease: Lease, stopping: threading.Event) -> Iterator[threading.Even
             try:
                 beat()
             except LeaseLostError:
-                lingering.set()
+                draining.set()
                 lost.set()
             except Error as error:
                 log.warning("%s missed a heartbeat: %s", lease.job, error)
@@ -134,4 +135,4 @@ def _keeping(lease: Lease, stopping: threading.Event) -> Iterator[threading.Even
     finally:
         done.set()
         thread.join()
-        lingering.clear()
+        draining.clear()

@@ -5,35 +5,37 @@ from typing import cast
 
 from django.utils import timezone
 
-from apps.runs import catalog, goals, lifecycle, selectors
-from apps.runs.lifecycle import LeaseLostError
+from apps.runs import catalog, selectors
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Episode
+from apps.runs.queue import goals
+from mineyard.core.actions import ActionSpace
+from mineyard.core.trace import Trace
 from mineyard.episodes.standby import play_on_standby
-from mineyard.episodes.trace import Trace
-from mineyard.worlds.actions import ActionSpace
 from workers.agents import ready_agent
 from workers.pool import pool
-from workers.referee import Referee, resumable
+from workers.recorder import EpisodeRecorder, resumable
 
 
 @resumable
-def stand_by(referee: Referee) -> Callable[[], None]:
-    lease = referee.lease
+def stand_by(recorder: EpisodeRecorder) -> Callable[[], None]:
+    lease = recorder.lease
     episode = selectors.episodes().get(job=lease.job)
-    writer = referee.writer(episode)
-    agent = ready_agent(writer, referee.run)
-    row, record = Episode.objects.filter(pk=episode.pk), referee.recorder(writer)
+    writer = recorder.writer(episode)
+    agent = ready_agent(writer, recorder.run)
+    row, record = Episode.objects.filter(pk=episode.pk), recorder.on_progress(writer)
     episode.goal_due_at = None
 
     def poll_goal() -> str | None:
         if goal := row.values_list("goal", flat=True).get():
             return goal
         if episode.goal_due_at is None:
-            episode.goal_due_at = timezone.now() + goals.LONGEST_WAIT
+            episode.goal_due_at = timezone.now() + goals.MAX_WAIT
             with lifecycle.writing(lease):
                 episode.save(update_fields=["goal_due_at"])
         elif timezone.now() >= episode.goal_due_at:
-            lifecycle.cancel(referee.run, f"No goal came within {goals.LONGEST_WAIT.seconds // 60} minutes.")
+            lifecycle.cancel(recorder.run, f"No goal came within {goals.MAX_WAIT.seconds // 60} minutes.")
             raise LeaseLostError
         return None
 
@@ -55,6 +57,6 @@ def stand_by(referee: Referee) -> Callable[[], None]:
             on_progress=on_progress,
             recording=writer.recording,
             requests=writer.requests,
-            cancelled=referee.cancelled,
+            cancelled=recorder.cancelled,
         )
-    return referee.results([writer], [trace])
+    return recorder.results([writer], [trace])

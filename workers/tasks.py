@@ -7,7 +7,7 @@ from typing import Any
 from celery import current_app, shared_task, signals
 from django.db import Error, connection
 
-from apps.runs import installation, nudges
+from apps.runs.jobs import installation, notify
 from apps.runs.models import Job
 from mineyard.errors import MineyardError
 from workers.pool import pool
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 stopping = threading.Event()
 
 
-@shared_task(name=nudges.CLAIM_TASK)
+@shared_task(name=notify.CLAIM_TASK)
 def claim() -> None:
     """Works until none of this worker's queues has a job, so a busy worker does without Redis."""
     try:

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from apps.common.errors import RefusedError
-from apps.runs.lifecycle import Lease, LeaseLostError
+from apps.runs.jobs.lifecycle import Lease, LeaseLostError
 from apps.training import checkpoints, planners, progress
 from apps.training.models import Checkpoint, Training
 from apps.training.queueing import missing_extra
+from mineyard._util.process_groups import ManagedProcess, python_module
 from mineyard.errors import InputError, PlatformError
-from mineyard.janitor import Workshop, python_module
 from mineyard.learning.agent import planner_from
 from mineyard.learning.checkpoints import checkpoint_path
 from mineyard.learning.planners.records import PlannerResult
 from mineyard.learning.results import PROGRESS_FILE, TrainingResult, read_result_as
-from mineyard.plans.planners import Planner
+from mineyard.planning.planners import Planner
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ ERRORS_FILE = "errors.log"
 def run_training(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
     require_extra()
     training = Training.objects.get(job=lease.job)
-    with Workshop("mineyard-training-") as shop:
+    with ManagedProcess("mineyard-training-") as shop:
         folder = shop.folder
         with (folder / ERRORS_FILE).open("wb") as errors:
             child = shop.start(_prepare(lease, training, folder), stdout=subprocess.PIPE, stderr=errors)

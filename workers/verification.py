@@ -4,12 +4,12 @@ from apps.leaderboard import verdicts
 from apps.leaderboard.models import Submission
 from apps.leaderboard.uploads import Upload
 from apps.replay import parts
-from apps.runs.lifecycle import Lease
+from apps.runs.jobs.lifecycle import Lease
+from mineyard.core.trace import Trace
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.replay import Verdict, replay
-from mineyard.episodes.trace import Trace
+from mineyard.episodes.verifying import Verdict, verify_trace
 from mineyard.errors import InputError
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 from workers.pool import pool
 
 
@@ -41,7 +41,7 @@ def _replayed(trace: Trace, other: Trace | None, recording: Recording) -> Verdic
     if "terrain" in trace.provenance.world_settings:
         return Verdict("It was played on saved terrain, which this platform does not have.", replayable=False)
     try:
-        with pool.lease(EmbeddedPair.kind) as pair:
-            return replay(trace, other=other, world=pair, recording=recording)
+        with pool.lease(EmbeddedWorld.kind) as pair:
+            return verify_trace(trace, other=other, world=pair, recording=recording)
     except InputError as error:
         return Verdict(str(error), replayable=False)

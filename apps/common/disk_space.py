@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.db import OperationalError
 
-from mineyard import folders, saving
+from mineyard._util import folders, saving
 
 MIN_FREE_BYTES = 1024 * 1024
 REMEMBER_SECONDS = 60

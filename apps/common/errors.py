@@ -1,5 +1,5 @@
+from mineyard._util.jsonfiles import FileError
 from mineyard.errors import InputError
-from mineyard.jsonfiles import FileError
 
 
 class RefusedError(InputError):

@@ -6,7 +6,7 @@ from apps.common.errors import RefusedError
 
 
 class PlainForm(forms.Form):
-    """Hands its values to a function, and shows that function's refusal."""
+    """Passes its values to a function, and shows that function's refusal."""
 
     def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
         field = self.fields[name]

@@ -7,10 +7,10 @@ from typing import Any
 
 from apps.datasets.selectors import OUTCOMES
 from apps.datasets.summaries import Summary
-from mineyard.plans.vocabulary import BIOMES, STRUCTURES, TASKS
+from mineyard.datasets.vocabulary import BIOMES, STRUCTURES, TASKS
 
 VOCABULARY = {"task": TASKS, "biome": BIOMES, "structure": STRUCTURES}
-MOST_BINS = 25
+MAX_BINS = 25
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _bins(lengths: list[tuple[int, int]]) -> list[tuple[str, int]]:
     if not lengths:
         return []
     shortest, longest = lengths[0][0], lengths[-1][0]
-    width = math.ceil((longest - shortest + 1) / MOST_BINS)
+    width = math.ceil((longest - shortest + 1) / MAX_BINS)
     counts: Counter[int] = Counter()
     for length, count in lengths:
         counts[length - (length - shortest) % width] += count

@@ -6,10 +6,10 @@ from typing import Any
 
 from apps.common.errors import RefusedError
 from apps.datasets import models
-from mineyard.plans.findings import Verdict
-from mineyard.plans.rows import parse_sample
-from mineyard.plans.samples import Sample
-from mineyard.plans.vocabulary import NO_STRUCTURE
+from mineyard.datasets.rows import parse_sample
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.vocabulary import NO_STRUCTURE
+from mineyard.planning.findings import Verdict
 
 NO_SOURCE = "unknown"
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
@@ -17,7 +17,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 def check(sample: Sample) -> Verdict:
     """Never call it in a transaction: its first call compiles the simulator."""
-    from mineyard.plans.checking import check_sample
+    from mineyard.planning.checking import check_sample
 
     return check_sample(sample)
 

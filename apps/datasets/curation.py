@@ -16,11 +16,11 @@ from apps.common.errors import RefusedError
 from apps.datasets import columns, models, selectors
 from apps.datasets.models import Change, Dataset, Review
 from apps.datasets.writing import chunks, next_revision
-from mineyard.jsonfiles import FileError, quote
-from mineyard.plans.findings import CHECKER_VERSION, why_invalid
-from mineyard.plans.mapping import map_steps
-from mineyard.plans.rows import field_named, parse_sample
-from mineyard.plans.samples import REASONING_OUTDATED, Sample
+from mineyard._util.jsonfiles import FileError, quote
+from mineyard.datasets.mapping import map_steps
+from mineyard.datasets.rows import field_named, parse_sample
+from mineyard.datasets.samples import REASONING_OUTDATED, Sample
+from mineyard.planning.findings import CHECKER_VERSION, why_invalid
 from mineyard.skills.table import find_skill, unknown_skill
 
 Seen = Mapping[int, int]
@@ -112,7 +112,7 @@ def set_review(user: User, rows: Rows, seen: Seen, review: Review) -> Outcome:
 
 def proposal_for(sample: Sample) -> Proposal | None:
     """None if it works already, or cannot be mended."""
-    from mineyard.plans.repair import propose_repair
+    from mineyard.planning.repair import propose_repair
 
     if (repair := propose_repair(sample)) is None:
         return None

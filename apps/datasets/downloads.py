@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from apps.common.downloads import attachment
 from apps.datasets import selectors, versions
 from apps.datasets.models import Dataset, Version
-from mineyard.plans.files import export
-from mineyard.plans.rows import parse_sample
+from mineyard.datasets.files import export
+from mineyard.datasets.rows import parse_sample
 
 TYPES = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv; charset=utf-8"}
 FORMAT = f"(?P<file_format>{'|'.join(TYPES)})"

@@ -7,8 +7,8 @@ from django.http import QueryDict
 
 from apps.common.errors import RefusedError
 from apps.common.forms import ENCODING_HELP, PlainForm
-from apps.datasets.publishing import LARGEST_SEED, LARGEST_SHARE, UnconfirmedMovesError
-from mineyard.plans.files import MAX_BYTES
+from apps.datasets.publishing import MAX_SEED, MAX_SHARE, UnconfirmedMovesError
+from mineyard.datasets.files import MAX_BYTES
 
 DROP = "-"
 _SPLIT_SALT = "datasets.split"
@@ -30,12 +30,12 @@ class ImportForm(PlainForm):
 
 
 def _share(label: str) -> forms.FloatField:
-    return forms.FloatField(label=label, min_value=0, max_value=LARGEST_SHARE, required=False)
+    return forms.FloatField(label=label, min_value=0, max_value=MAX_SHARE, required=False)
 
 
 class PublishForm(PlainForm):
     note = forms.CharField(max_length=200, required=False, help_text="What is new in this version.")
-    seed = forms.IntegerField(label="Seed of the split", min_value=0, max_value=LARGEST_SEED, required=False)
+    seed = forms.IntegerField(label="Seed of the split", min_value=0, max_value=MAX_SEED, required=False)
     val = _share("Share for validation")
     test = _share("Share for testing")
     split = forms.FileField(

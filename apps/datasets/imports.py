@@ -21,15 +21,15 @@ from apps.datasets import columns, models
 from apps.datasets.known import KnownSamples
 from apps.datasets.models import Batch, Dataset, Review
 from apps.datasets.writing import chunks, next_revision
-from mineyard.jsonfiles import FileError, quote, storable
-from mineyard.plans.files import MAX_BYTES, MAX_SAMPLES, parse_with_notes
-from mineyard.plans.findings import CHECKER_VERSION, Verdict, why_invalid
-from mineyard.plans.samples import Sample, SampleId
+from mineyard._util.jsonfiles import FileError, quote, storable
+from mineyard.datasets.files import MAX_BYTES, MAX_SAMPLES, parse_with_notes
+from mineyard.datasets.samples import Sample, SampleId
+from mineyard.planning.findings import CHECKER_VERSION, Verdict, why_invalid
 
 PREVIEW_HOURS = 24
-MOST_PREVIEWS = 10
+MAX_PREVIEWS = 10
 # A new id counts on from the largest below this, so that it stays exact in JavaScript and in a spreadsheet.
-_LARGEST_COUNTED_ID = 10**14
+_MAX_COUNTED_ID = 10**14
 
 
 def preview_file(
@@ -39,8 +39,8 @@ def preview_file(
     dataset = dataset or slugify(PurePath(file.name or "").stem)[:60] or "dataset"
     check_name(dataset)
     sweep()
-    if Batch.objects.filter(author=user, revision=None).count() >= MOST_PREVIEWS:
-        raise RefusedError(None, f"You have {MOST_PREVIEWS} imports waiting. Accept or discard one first.")
+    if Batch.objects.filter(author=user, revision=None).count() >= MAX_PREVIEWS:
+        raise RefusedError(None, f"You have {MAX_PREVIEWS} imports waiting. Accept or discard one first.")
     name = storable(file.name or "The file", 200)
     try:
         reading = parse_with_notes(file.read(MAX_BYTES + 1), name, encoding)
@@ -149,7 +149,7 @@ def _with_free_ids(dataset: Dataset, samples: Sequence[Sample]) -> Iterator[tupl
 
 
 def _free_ids(dataset: Dataset) -> Iterator[int]:
-    counted = models.Sample.with_staged.filter(dataset=dataset, number__range=(0, _LARGEST_COUNTED_ID))
+    counted = models.Sample.with_staged.filter(dataset=dataset, number__range=(0, _MAX_COUNTED_ID))
     return itertools.count((counted.aggregate(last=Max("number"))["last"] or 0) + 1)
 
 

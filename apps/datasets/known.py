@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from apps.datasets.models import Change, Sample
 from apps.datasets.writing import chunks
-from mineyard.jsonfiles import whole_numbers
+from mineyard._util.jsonfiles import whole_numbers
 
 
 def _digest(record: Mapping[str, Any]) -> bytes:

@@ -16,15 +16,15 @@ from apps.datasets.models import Change, Dataset, Review, Version
 from apps.datasets.outcomes import counted
 from apps.datasets.splitting import EarlierParts
 from apps.datasets.versions import Frozen, parts_by_id
+from mineyard.datasets.rows import parse_sample
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.splits import PARTS, Part, parse_split, stratified_split
+from mineyard.datasets.versions import content_hash, diff_samples
 from mineyard.errors import InputError
-from mineyard.plans.findings import cross_findings
-from mineyard.plans.rows import parse_sample
-from mineyard.plans.samples import Sample
-from mineyard.plans.splits import PARTS, Part, parse_split, stratified_split
-from mineyard.plans.versions import content_hash, diff_samples
+from mineyard.planning.findings import cross_findings
 
-LARGEST_SEED = 2**32 - 1
-LARGEST_SHARE = 0.45
+MAX_SEED = 2**32 - 1
+MAX_SHARE = 0.45
 DEFAULT_SHARE = 0.1
 DEFAULT_DEALING = {"seed": 0, "val": DEFAULT_SHARE, "test": DEFAULT_SHARE}
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from apps.datasets import columns, curation, models, selectors
-from mineyard.plans.findings import Finding
-from mineyard.plans.samples import Sample
+from mineyard.datasets.samples import Sample
+from mineyard.planning.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Report:
 
 def report_on(sample: Sample, row: models.Sample | None = None, *, repair: bool = False) -> Report:
     """`sample` may be a draft of `row`."""
-    from mineyard.plans.execution import execute
+    from mineyard.planning.execution import execute
 
     verdict = columns.check(sample)
     findings = list(verdict.findings)

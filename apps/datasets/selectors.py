@@ -6,13 +6,13 @@ from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, 
 
 from apps.datasets import columns
 from apps.datasets.models import IN_USE, Batch, Dataset, Review, Sample, Version
-from mineyard.plans.mapping import UnknownStep, unknown_steps
+from mineyard.datasets.mapping import UnknownStep, unknown_steps
 
 DUPLICATE = "duplicate"
 UNKNOWN_STEP = "unknown_step"
 ANY_FINDING, NO_FINDING = "any", "none"
 USED = "in_use"
-MOST_WORDS = 20
+MAX_WORDS = 20
 OUTCOMES = {"always": Q(works=1), "sometimes": Q(works__gt=0, works__lt=1), "never": Q(works=0)}
 
 
@@ -62,7 +62,7 @@ def search(rows: QuerySet[Sample], text: str) -> QuerySet[Sample]:
     """The sample with that id, or else those that hold every word."""
     if (named := rows.filter(key=text.strip())).exists():
         return named
-    return rows.filter(*(Q(content__icontains=word) for word in text.split()[:MOST_WORDS]))
+    return rows.filter(*(Q(content__icontains=word) for word in text.split()[:MAX_WORDS]))
 
 
 FILTERS: dict[str, Callable[[QuerySet[Sample], str], QuerySet[Sample]]] = {

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from apps.datasets.versions import Frozen, parts_by_id
-from mineyard.plans.samples import Query, Sample, SampleId
-from mineyard.plans.splits import PARTS, Part, Split, stratified_split
+from mineyard.datasets.samples import Query, Sample, SampleId
+from mineyard.datasets.splits import PARTS, Part, Split, stratified_split
 
 
 class EarlierParts:

@@ -1,6 +1,6 @@
 from apps.datasets import curation, imports, publishing
 from apps.datasets.models import Dataset, Version
-from mineyard.plans.starter import starter_samples, starter_verdict
+from mineyard.planning.starter import starter_samples, starter_verdict
 
 NAME = "starter"
 DESCRIPTION = "Generated from the rules. Every biome, structure and task is in it, and every path works."

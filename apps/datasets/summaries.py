@@ -11,7 +11,7 @@ from apps.datasets import columns, imports, selectors
 from apps.datasets.models import Batch, Dataset
 
 COLUMNS = ("task", "biome", "structures", "source", "length", "works", "codes", "fingerprint")
-MOST_NAMES = 40
+MAX_NAMES = 40
 """Of each kind. A file may give any number of names that Mineyard does not know."""
 
 Summary = dict[str, Any]
@@ -65,5 +65,5 @@ def summarise(rows: Iterable[tuple[Any, ...]], earlier: Iterable[str] = ()) -> S
 
 
 def _commonest(groups: dict[str, Counter[str]]) -> dict[str, dict[str, int]]:
-    names = sorted(groups, key=lambda name: (-groups[name].total(), name))[:MOST_NAMES]
+    names = sorted(groups, key=lambda name: (-groups[name].total(), name))[:MAX_NAMES]
     return {name: {outcome: groups[name][outcome] for outcome in selectors.OUTCOMES} for name in names}

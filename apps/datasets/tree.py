@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from apps.datasets.reports import Report
-from mineyard.plans.prerequisites import nodes_of
+from mineyard.planning.prerequisites import nodes_of
 from mineyard.rules.tech_tree import TECH_TREE, reached_nodes
 
 NODE_WIDTH, NODE_HEIGHT = 128, 28

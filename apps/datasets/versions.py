@@ -14,11 +14,11 @@ from typing import Any
 
 from apps.common.errors import RefusedError
 from apps.datasets.models import Dataset, Version
-from mineyard.jsonfiles import quote
-from mineyard.plans.rows import parse_sample
-from mineyard.plans.samples import Sample
-from mineyard.plans.splits import PARTS, Part, Split
-from mineyard.rules import did_you_mean
+from mineyard._util.jsonfiles import quote
+from mineyard._util.suggestions import did_you_mean
+from mineyard.datasets.rows import parse_sample
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.splits import PARTS, Part, Split
 
 FORMAT_VERSION = 1
 

@@ -12,9 +12,9 @@ from apps.common.forms import words_in
 from apps.leaderboard import suites
 from apps.leaderboard.models import Submission, Suite, SuiteVersion
 from apps.runs import catalog
-from apps.runs.forms import SeedsField
 from apps.runs.models import TaskVersion
-from apps.runs.queueing import ACTION_SPACES
+from apps.runs.pages.forms import SeedsField
+from apps.runs.queue.queueing import ACTION_SPACES
 
 
 class SuiteForm(forms.ModelForm[Suite]):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from django.http import HttpResponse
 
 from apps.common.downloads import attachment
-from mineyard.formulas import escape_formulas
+from mineyard._util.formulas import escape_formulas
 
 
 def download(name: str, kind: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> HttpResponse:

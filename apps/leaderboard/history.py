@@ -9,8 +9,8 @@ from django.db.models import F, QuerySet
 from apps.leaderboard import suites
 from apps.leaderboard.standings import TRUSTED
 from apps.runs.models import CAPABILITIES, Agent, Episode, TaskVersion
-from apps.runs.queueing import ACTION_SPACES
-from mineyard.worlds.pair import LARGEST_SEED
+from apps.runs.queue.queueing import ACTION_SPACES
+from mineyard.core.world import MAX_SEED
 
 SORTS = {
     "id": "pk",
@@ -55,7 +55,7 @@ class HistoryForm(forms.Form):
     task_version = forms.IntegerField(required=False, min_value=1, max_value=10**9)
     actions = _choice(ACTION_SPACES, "any")
     world = forms.CharField(required=False, max_length=200)
-    seed = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_SEED)
+    seed = forms.IntegerField(required=False, min_value=0, max_value=MAX_SEED)
     result = _choice(RESULTS, "any")
     mode = _choice(Episode.Mode.values, "any")
     origin = _choice(ORIGINS, "here or verified")

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from apps.runs.models import ACTIVE, AgentVersion, Episode, Job, TaskVersion
 from mineyard.scoring import SCORER_VERSION
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 
 class Suite(models.Model):
@@ -54,7 +54,7 @@ class SuiteVersion(models.Model):
 
     @property
     def playable(self) -> bool:
-        return (self.world_version, self.scorer_version) == (EmbeddedPair.version, SCORER_VERSION)
+        return (self.world_version, self.scorer_version) == (EmbeddedWorld.version, SCORER_VERSION)
 
 
 class SuiteTask(models.Model):

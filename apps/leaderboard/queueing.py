@@ -11,10 +11,11 @@ from apps.common.errors import RefusedError
 from apps.leaderboard import standings
 from apps.leaderboard.models import SuiteVersion
 from apps.leaderboard.tallies import SEED
-from apps.runs import benchmarks, catalog
-from apps.runs.benchmarks import Cell
+from apps.runs import catalog
 from apps.runs.models import ACTIVE, Agent, Episode, Run, Status
-from apps.runs.queueing import check_room
+from apps.runs.queue import benchmarks
+from apps.runs.queue.benchmarks import Cell
+from apps.runs.queue.queueing import check_room
 
 
 @transaction.atomic

@@ -8,8 +8,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from apps.leaderboard import verdicts
 from apps.leaderboard.models import Submission, Tally
 from apps.leaderboard.uploads import Upload
-from apps.runs import selectors, traces
+from apps.runs import selectors
 from apps.runs.models import Episode, Step
+from apps.runs.results import traces
 from apps.runs.signals import episode_scored
 from mineyard.scoring import SCORER_VERSION, RunningScore, minebench
 

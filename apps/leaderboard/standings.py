@@ -14,9 +14,9 @@ from apps.leaderboard import tallies, withdrawn
 from apps.leaderboard.models import Submission, SuiteVersion, Tally
 from apps.leaderboard.tallies import RESTART, SCORE, SNAPSHOT, SPENT, Entrant, Sheet
 from apps.leaderboard.withdrawn import NOTHING, Withdrawn
-from apps.runs import resuming
 from apps.runs.models import CAPABILITIES, AgentVersion, Episode, TaskVersion
-from mineyard.jsonfiles import quote
+from apps.runs.results import resuming
+from mineyard._util.jsonfiles import quote
 from mineyard.scoring.statistics import Interval, mean_rate_interval, mean_score_interval, wilson
 
 TRUSTED = (Episode.Origin.HERE, Episode.Origin.VERIFIED)

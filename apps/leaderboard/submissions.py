@@ -16,17 +16,18 @@ from apps.common.errors import RefusedError, refusal_of_file
 from apps.leaderboard import verdicts
 from apps.leaderboard.models import Submission
 from apps.leaderboard.uploads import Upload, fingerprint
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
 from apps.runs.kinds import RunKind
 from apps.runs.models import ACTIVE, Run, Task, TaskVersion
-from apps.runs.queueing import take_turn
-from mineyard import tasks
-from mineyard.episodes.trace import Trace
-from mineyard.jsonfiles import FileError, quote, storable
+from apps.runs.queue.queueing import take_turn
+from mineyard._util.jsonfiles import FileError, quote, storable
+from mineyard.core.task import Task as TaskDefinition
+from mineyard.core.trace import Trace
 from mineyard.scoring import minebench
 
 JOB_KIND = "verification"
-MOST_PENDING = 500
+MAX_PENDING = 500
 ONE_BATCH = timedelta(minutes=10)
 
 
@@ -100,19 +101,19 @@ def _queue_replay(submission: Submission, sides: list[Trace]) -> None:
         verdicts.reject(submission, _task_difference(sides[held.index(None)].task))
         return
     waiting = Submission.objects.filter(owner=submission.owner, verdict="", job__status__in=ACTIVE)
-    if waiting.count() >= MOST_PENDING:
-        raise Throttled(detail=f"One user may have at most {MOST_PENDING} uploads waiting for their replay.")
+    if waiting.count() >= MAX_PENDING:
+        raise Throttled(detail=f"One user may have at most {MAX_PENDING} uploads waiting for their replay.")
     submission.task_version = held[0]
     [submission.job] = lifecycle.enqueue(_batch(submission.owner, status__in=ACTIVE), JOB_KIND, 1)
 
 
-def _held_copy(task: tasks.Task) -> TaskVersion | None:
+def _held_copy(task: TaskDefinition) -> TaskVersion | None:
     # The hash is short, so the content itself has to be equal.
     version = TaskVersion.objects.filter(task__name=task.id, version=task.version).first()
     return version if version and version.parsed == task else None
 
 
-def _task_difference(task: tasks.Task) -> str:
+def _task_difference(task: TaskDefinition) -> str:
     known = Task.objects.filter(name=task.id).first()
     if known is None or known.current is None:
         return (

@@ -12,16 +12,16 @@ from apps.common.errors import RefusedError
 from apps.leaderboard.models import Suite, SuiteVersion
 from apps.runs import catalog
 from apps.runs.models import TaskVersion
-from apps.runs.queueing import MOST_EPISODES
+from apps.runs.queue.queueing import MAX_EPISODES
+from mineyard._util.jsonfiles import quote
+from mineyard._util.suggestions import did_you_mean
 from mineyard.episodes.contests import victim
-from mineyard.jsonfiles import quote
-from mineyard.rules import did_you_mean
 from mineyard.scoring import SCORER_VERSION
 from mineyard.tasks import bundled_tasks
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
-MOST_TASKS = 100
-MOST_SEEDS = 1000
+MAX_TASKS = 100
+MAX_SEEDS = 1000
 
 
 class Bundled(NamedTuple):
@@ -81,12 +81,12 @@ def check(tasks: Sequence[TaskVersion], seeds: Sequence[int]) -> None:
             raise RefusedError("tasks", f"{version.task} is a free-form goal, which is never ranked.")
         if victim(version.parsed):
             raise RefusedError("tasks", f"{version.task} needs an opponent. Duels have their own table.")
-    if not 1 <= len(tasks) <= MOST_TASKS:
-        raise RefusedError("tasks", f"A suite has 1 to {MOST_TASKS} tasks.")
-    if not 1 <= len(set(seeds)) <= MOST_SEEDS:
-        raise RefusedError("seeds", f"A suite has 1 to {MOST_SEEDS:,} seeds.")
-    if len(tasks) * len(set(seeds)) > MOST_EPISODES:
-        raise RefusedError("seeds", f"A suite has at most {MOST_EPISODES:,} cells: tasks times seeds.")
+    if not 1 <= len(tasks) <= MAX_TASKS:
+        raise RefusedError("tasks", f"A suite has 1 to {MAX_TASKS} tasks.")
+    if not 1 <= len(set(seeds)) <= MAX_SEEDS:
+        raise RefusedError("seeds", f"A suite has 1 to {MAX_SEEDS:,} seeds.")
+    if len(tasks) * len(set(seeds)) > MAX_EPISODES:
+        raise RefusedError("seeds", f"A suite has at most {MAX_EPISODES:,} cells: tasks times seeds.")
 
 
 @transaction.atomic
@@ -96,8 +96,8 @@ def define(suite: Suite, tasks: Sequence[TaskVersion], seeds: Sequence[int], act
     fixed = {
         "seeds": sorted(set(seeds)),
         "actions": actions,
-        "world": EmbeddedPair.kind,
-        "world_version": EmbeddedPair.version,
+        "world": EmbeddedWorld.kind,
+        "world_version": EmbeddedWorld.version,
         "scorer_version": SCORER_VERSION,
     }
     earlier = list(Suite.objects.select_for_update().get(pk=suite.pk).versions.all())

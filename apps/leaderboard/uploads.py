@@ -7,20 +7,20 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
-from mineyard.decoding import decode
+from mineyard._util.decoding import decode
+from mineyard._util.jsonfiles import KIB, FileError, parse_json
+from mineyard.core.task.definition import MAX_STEPS
+from mineyard.core.trace import Trace
+from mineyard.core.usage import Usage
+from mineyard.core.world import MAX_SEED
 from mineyard.episodes.files import MAX_UPLOAD_BYTES, trace_from
-from mineyard.episodes.trace import Trace
-from mineyard.jsonfiles import KIB, FileError, parse_json
 from mineyard.scoring import minebench
-from mineyard.tasks.task import MAX_STEPS
-from mineyard.usage import Usage
-from mineyard.worlds.pair import LARGEST_SEED
 
-MOST_VALUES = 1_000_000
-MOST_PROBLEMS = 1000
-MOST_TOKENS = 10**9
-LARGEST_PROVENANCE = 64 * KIB
-LONGEST_WORLD = 20
+MAX_VALUES = 1_000_000
+MAX_PROBLEMS = 1000
+MAX_TOKENS = 10**9
+MAX_PROVENANCE = 64 * KIB
+MAX_WORLD_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Upload:
     def read(self) -> Trace | minebench.Run:
         """Raises `FileError`."""
         # Counting is far quicker than finding out by parsing.
-        if sum(map(self.content.count, b",[{")) > MOST_VALUES:
-            raise self._refusal(f"It has more than the limit of {MOST_VALUES:,} commas and opening brackets.")
+        if sum(map(self.content.count, b",[{")) > MAX_VALUES:
+            raise self._refusal(f"It has more than the limit of {MAX_VALUES:,} commas and opening brackets.")
         data = parse_json(decode(self.content, self.filename).text, self.filename, max_bytes=MAX_UPLOAD_BYTES)
         if minebench.is_result(data):
             self._refuse_a_flood(minebench.Run, data["trace"])
@@ -59,26 +59,24 @@ class Upload:
         try:
             model.model_validate(data)
         except ValidationError as error:
-            if error.error_count() > MOST_PROBLEMS:
-                raise self._refusal(f"It does not fit its format in over {MOST_PROBLEMS:,} places.") from None
+            if error.error_count() > MAX_PROBLEMS:
+                raise self._refusal(f"It does not fit its format in over {MAX_PROBLEMS:,} places.") from None
 
     def _check_storable(self, trace: Trace) -> None:
         played = trace.provenance
-        if not 0 <= played.seed <= LARGEST_SEED:
-            raise self._refusal(f"provenance.seed: A seed is from 0 to {LARGEST_SEED}.")
-        if max(len(played.world), len(played.world_version)) > LONGEST_WORLD:
+        if not 0 <= played.seed <= MAX_SEED:
+            raise self._refusal(f"provenance.seed: A seed is from 0 to {MAX_SEED}.")
+        if max(len(played.world), len(played.world_version)) > MAX_WORLD_LENGTH:
             raise self._refusal(
-                f"provenance: A world's name and version have at most {LONGEST_WORLD} characters."
+                f"provenance: A world's name and version have at most {MAX_WORLD_LENGTH} characters."
             )
-        if len(played.model_dump_json()) > LARGEST_PROVENANCE:
-            raise self._refusal(
-                f"provenance: It is larger than the limit of {LARGEST_PROVENANCE // KIB} KiB."
-            )
+        if len(played.model_dump_json()) > MAX_PROVENANCE:
+            raise self._refusal(f"provenance: It is larger than the limit of {MAX_PROVENANCE // KIB} KiB.")
         claimed = sum(step.tokens.input + step.tokens.output for step in trace.steps if step.tokens)
         if trace.usage and (trace.usage.tokens or 0) < claimed:
             raise self._refusal("usage: It has fewer tokens than the steps have together.")
-        if max(claimed, *(total or 0 for _, total in trace.usage or Usage())) > MOST_TOKENS:
-            raise self._refusal(f"steps: They claim more than the limit of {MOST_TOKENS:,} tokens.")
+        if max(claimed, *(total or 0 for _, total in trace.usage or Usage())) > MAX_TOKENS:
+            raise self._refusal(f"steps: They claim more than the limit of {MAX_TOKENS:,} tokens.")
 
     def _refusal(self, cause: str) -> FileError:
         return FileError(self.filename, [cause])

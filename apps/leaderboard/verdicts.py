@@ -4,19 +4,20 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from apps.leaderboard.models import Submission
-from apps.runs import catalog, traces
+from apps.runs import catalog
 from apps.runs.models import CAPABILITIES, Agent, Episode, Run
+from apps.runs.results import traces
 from apps.runs.signals import episode_scored
-from mineyard.episodes.replay import Verdict
-from mineyard.episodes.trace import Forfeit, Trace
-from mineyard.jsonfiles import storable
+from mineyard._util.jsonfiles import storable
+from mineyard.core.task import Task
+from mineyard.core.trace import Forfeit, Trace
+from mineyard.episodes.verifying import Verdict
 from mineyard.scoring import minebench
-from mineyard.tasks import Task
 
 UNFINISHED = ("running", "cancelled", "error")
 MINEBENCH = "minebench"
 SAVED_TERRAIN = "saved-terrain"
-LONGEST_REASON = 2000
+MAX_REASON_LENGTH = 2000
 
 
 def reject(submission: Submission, difference: str) -> None:
@@ -30,7 +31,7 @@ def _leave_out(submission: Submission, ended_reason: str | None) -> None:
 
 def _settle(submission: Submission, verdict: str, reason: str) -> None:
     """Nothing reads the files after this."""
-    submission.verdict, submission.reason = verdict, storable(reason, LONGEST_REASON)
+    submission.verdict, submission.reason = verdict, storable(reason, MAX_REASON_LENGTH)
     submission.content = submission.other = b""
 
 

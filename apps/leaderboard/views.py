@@ -15,8 +15,8 @@ from apps.leaderboard.duels import duel_table
 from apps.leaderboard.models import Suite, SuiteVersion, Tally
 from apps.leaderboard.templatetags.boards import episodes_of
 from apps.runs import selectors
-from apps.runs.forms import AgentsForm
 from apps.runs.models import CAPABILITIES, Agent, Episode, Status, Task
+from apps.runs.pages.forms import AgentsForm
 from mineyard.episodes.files import MAX_UPLOAD_BYTES
 from mineyard.scoring import SCORER_VERSION
 

@@ -11,10 +11,10 @@ from apps.common.errors import RefusedError
 from apps.datasets.models import Version
 from apps.planning.models import Evaluation, Part
 from apps.runs.models import Run, Status
-from mineyard.plans import metrics
-from mineyard.plans.findings import CHECKER_VERSION
+from mineyard.core.usage import Prices
+from mineyard.planning import metrics
+from mineyard.planning.findings import CHECKER_VERSION
 from mineyard.scoring.statistics import Difference
-from mineyard.usage import Prices
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from apps.datasets import columns, imports
 from apps.datasets.models import Dataset, Review
 from apps.runs import selectors
 from apps.runs.models import Episode
+from apps.runs.results.traces import export_trace
 from apps.runs.templatetags.figures import few
-from apps.runs.traces import export_trace
+from mineyard.datasets.samples import Sample
+from mineyard.datasets.traces import sample_from_trace
 from mineyard.errors import InputError
-from mineyard.plans.samples import Sample
-from mineyard.plans.traces import sample_from_trace
 
-MOST_EPISODES = 500
+MAX_EPISODES = 500
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def add_episodes(user: User, dataset: str, runs: Sequence[int] = (), episodes: S
     """The usable episodes of `runs`, and `episodes`. The dataset is made if it is not there."""
     imports.check_name(dataset)
     chosen = list(usable().filter(Q(run__in=runs) | Q(pk__in=episodes)).values_list("pk", flat=True))
-    if len(chosen) > MOST_EPISODES:
-        raise RefusedError(None, f"At most {MOST_EPISODES} episodes are added at once, not {len(chosen):,}.")
+    if len(chosen) > MAX_EPISODES:
+        raise RefusedError(None, f"At most {MAX_EPISODES} episodes are added at once, not {len(chosen):,}.")
     if not chosen:
         raise RefusedError(
             None, "None of these is a successful episode of one agent that played with skills."

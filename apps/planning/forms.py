@@ -9,13 +9,13 @@ from apps.common.forms import ENCODING_HELP, PlainForm, words_in
 from apps.datasets import versions
 from apps.planning import episodes
 from apps.planning.models import Part
-from apps.planning.queueing import MOST_REQUESTS
-from apps.runs.forms import CappedForm
+from apps.planning.queueing import MAX_REQUESTS
 from apps.runs.models import Run
+from apps.runs.pages.forms import CappedForm
 from apps.runs.templatetags.run_kinds import summary
 from apps.training import planners as learned
-from mineyard.plans.formats import MAX_BYTES
-from mineyard.worlds.pair import LARGEST_SEED
+from mineyard.core.world import MAX_SEED
+from mineyard.datasets.formats import MAX_BYTES
 
 BASELINES = {
     "expert": "Searches the rules for the best path.",
@@ -76,12 +76,12 @@ class AugmentationForm(OnVersion, CappedForm):
     count = forms.IntegerField(
         label="Requests",
         min_value=1,
-        max_value=MOST_REQUESTS,
+        max_value=MAX_REQUESTS,
         initial=20,
         help_text="Each asks for one sample.",
     )
     seed = forms.IntegerField(
-        min_value=0, max_value=LARGEST_SEED, initial=0, help_text="Picks the contexts and the examples."
+        min_value=0, max_value=MAX_SEED, initial=0, help_text="Picks the contexts and the examples."
     )
     field_order = ["dataset", "model", "count", "seed"]
 

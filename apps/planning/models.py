@@ -63,10 +63,10 @@ class Result(models.Model):
         return f"Result {self.number} of evaluation {self.evaluation_id}"
 
 
-class Recording(models.Model):
+class AnswerFile(models.Model):
     """A file of answers that a model gave elsewhere."""
 
-    run = models.OneToOneField(Run, models.CASCADE, related_name="recording")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="answer_file")
     version = models.ForeignKey(Version, models.PROTECT, related_name="+")
     file = models.FileField(upload_to="answers")
 

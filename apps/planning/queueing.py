@@ -12,24 +12,25 @@ from django.db import transaction
 from apps.common.errors import RefusedError, refusal_of_file
 from apps.datasets import versions
 from apps.datasets.models import Version
-from apps.planning.models import Augmentation, Evaluation, Part, Recording
-from apps.runs import catalog, keys, lifecycle
+from apps.planning.models import AnswerFile, Augmentation, Evaluation, Part
+from apps.runs import catalog, keys
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, Job, Run, Status
-from apps.runs.queueing import check_prices, take_turn
+from apps.runs.queue.queueing import check_prices, take_turn
 from apps.training import planners as learned
+from mineyard._util.jsonfiles import FileError, storable
 from mineyard.agents import is_model
+from mineyard.datasets.formats import MAX_BYTES
 from mineyard.errors import InputError
-from mineyard.jsonfiles import FileError, storable
-from mineyard.plans.answers import parse_answers
-from mineyard.plans.formats import MAX_BYTES
-from mineyard.plans.planners.specs import BASELINES, FITTED_BASELINES, check_planner_spec
+from mineyard.planning.answers import parse_answers
+from mineyard.planning.planners.specs import BASELINES, FITTED_BASELINES, check_planner_spec
 
 PLANS, ANSWERS, AUGMENTATION = "plans", "answers", "augmentation"
 LEARNED = "planner:"
-MOST_PLANNERS = 20
-MOST_REQUESTS = 10_000
+MAX_PLANNERS = 20
+MAX_REQUESTS = 10_000
 """To language models, in one run."""
-MOST_QUEUED = 500
+MAX_QUEUED = 500
 
 
 @transaction.atomic
@@ -47,8 +48,8 @@ def queue_plans(
     size = version.size if part == Part.ALL else version.split_sizes[part]
     if not size:
         raise RefusedError("part", f"The {part} part of {version} is empty.")
-    if not 1 <= len(planners) <= MOST_PLANNERS:
-        raise RefusedError("planners", f"A run holds 1 to {MOST_PLANNERS} planners.")
+    if not 1 <= len(planners) <= MAX_PLANNERS:
+        raise RefusedError("planners", f"A run holds 1 to {MAX_PLANNERS} planners.")
     models = {spec: agent for spec in planners if (agent := _model_of(spec, version, part))}
     context, free_text = list(dict.fromkeys(context)), list(dict.fromkeys(free_text))
     conditions = list(itertools.product(context, free_text))
@@ -132,23 +133,23 @@ def queue_answers(owner: User, dataset: str, file: "UploadedFile[bytes]", encodi
         answers = parse_answers(content, name, encoding)
     except FileError as error:
         raise refusal_of_file("file", error) from None
-    recording = Recording(version=version)
-    recording.file.save("answers.jsonl", ContentFile(content), save=False)
+    answer_file = AnswerFile(version=version)
+    answer_file.file.save("answers.jsonl", ContentFile(content), save=False)
     try:
         with transaction.atomic():
             asked = {"file": name, "answers": len(answers), "encoding": encoding or None}
-            recording.run = _create(owner, ANSWERS, version, asked, [])
-            recording.save()
-            lifecycle.enqueue(recording.run, ANSWERS, 1)
+            answer_file.run = _create(owner, ANSWERS, version, asked, [])
+            answer_file.save()
+            lifecycle.enqueue(answer_file.run, ANSWERS, 1)
     except BaseException:
-        recording.file.delete(save=False)
+        answer_file.file.delete(save=False)
         raise
-    return recording.run
+    return answer_file.run
 
 
 def _check_requests(field: str, requests: int) -> None:
-    if requests > MOST_REQUESTS:
-        cause = f"A run may ask language models {MOST_REQUESTS:,} times, and this would ask {requests:,}."
+    if requests > MAX_REQUESTS:
+        cause = f"A run may ask language models {MAX_REQUESTS:,} times, and this would ask {requests:,}."
         raise RefusedError(field, cause)
 
 
@@ -158,8 +159,8 @@ def _create(owner: User, kind: str, version: Version, asked: dict[str, Any], mod
     waiting = Job.objects.filter(
         run__owner=owner, status=Status.QUEUED, kind__in=(PLANS, ANSWERS, AUGMENTATION)
     )
-    if waiting.count() >= MOST_QUEUED:
-        raise RefusedError(None, f"You have {MOST_QUEUED} jobs on datasets queued. Let some end first.")
+    if waiting.count() >= MAX_QUEUED:
+        raise RefusedError(None, f"You have {MAX_QUEUED} jobs on datasets queued. Let some end first.")
     return Run.objects.create(
         owner=owner,
         kind=kind,

@@ -17,9 +17,9 @@ from apps.planning.models import Evaluation
 from apps.runs.labels import LabelsForm, queue_labelled
 from apps.runs.models import Run
 from apps.runs.templatetags.figures import few
-from mineyard.jsonfiles import MIB, storable
-from mineyard.plans.formats import MAX_BYTES
-from mineyard.plans.metrics import METRICS
+from mineyard._util.jsonfiles import MIB, storable
+from mineyard.datasets.formats import MAX_BYTES
+from mineyard.planning.metrics import METRICS
 
 
 def new_plans(request: HttpRequest) -> HttpResponse:
@@ -79,7 +79,7 @@ def plans_run(request: HttpRequest, run: Run) -> HttpResponse:
             pairs.append((a, b, *board.compared(a, b)))
     context = {
         "run": run,
-        "version": run.recording.version if run.kind == queueing.ANSWERS else rows[0].version,
+        "version": run.answer_file.version if run.kind == queueing.ANSWERS else rows[0].version,
         "rows": [board.Standing(row, None, None) for row in rows],
         "comparable": [row for row in rows if row.finished],
         "pairs": pairs,

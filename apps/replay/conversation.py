@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from mineyard.jsonfiles import MIB, storable
+from mineyard._util.jsonfiles import MIB, storable
 
 
 @dataclass(frozen=True)

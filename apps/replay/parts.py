@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 
 from apps.replay.models import Part
 from apps.runs.models import Episode
-from mineyard.episodes import recording, transcripts
+from mineyard.core import transcripts
+from mineyard.episodes import recording
 
 BYTES_PER_REPLY = 1024 * 1024
 

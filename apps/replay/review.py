@@ -4,7 +4,7 @@ from typing import Any
 
 from apps.replay import parts
 from apps.runs.models import Episode
-from apps.runs.traces import export_trace
+from apps.runs.results.traces import export_trace
 from mineyard.scoring import score_trace
 
 

@@ -8,7 +8,7 @@ from apps.common.errors import RefusedError
 from apps.replay import parts
 from apps.runs.kinds import owns
 from apps.runs.models import Episode
-from apps.runs.traces import export_trace
+from apps.runs.results.traces import export_trace
 from mineyard.episodes.recording_files import parse_recording
 from mineyard.errors import InputError
 

@@ -13,12 +13,13 @@ from apps.common.pages import page_of, refusal_shown
 from apps.replay import conversation, parts, uploads
 from apps.replay.forms import ClipsQuery, OtherEpisodeForm, RecordingForm
 from apps.replay.review import review
-from apps.runs import goals, selectors
+from apps.runs import selectors
+from apps.runs.live.viewer import Cursor, update_after
 from apps.runs.models import ACTIVE, Episode, FailedRequest
-from apps.runs.traces import export_trace
-from apps.runs.viewer import Cursor, update_after
+from apps.runs.queue import goals
+from apps.runs.results.traces import export_trace
+from mineyard.core.transcripts import Transcript
 from mineyard.episodes.recording import SUFFIX
-from mineyard.episodes.transcripts import Transcript
 
 
 def _episode(pk: int) -> Episode:

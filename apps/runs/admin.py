@@ -15,12 +15,13 @@ from django.utils.safestring import SafeString
 import mineyard.agents
 from apps.common.admin import ReadOnly
 from apps.common.errors import RefusedError
-from apps.runs import catalog, keys, lifecycle, model_agents
+from apps.runs import catalog, keys, model_agents
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, AgentVersion, Endpoint, Episode, Grant, Job, Run, Step, Task, TaskVersion
-from mineyard import tasks
-from mineyard.jsonfiles import FileError
+from mineyard._util.jsonfiles import FileError
+from mineyard._util.validation import validate
+from mineyard.core.task import Task as TaskDefinition
 from mineyard.tasks.loading import task_data
-from mineyard.validation import validate
 
 
 def _pretty(document: object) -> SafeString:
@@ -44,7 +45,7 @@ class TaskForm(forms.ModelForm[Task]):
                 self.instance.current.definition, indent=2, ensure_ascii=False
             )
 
-    def clean_definition(self) -> tasks.Task:
+    def clean_definition(self) -> TaskDefinition:
         try:
             data = task_data(self.cleaned_data["definition"], "The task")
             definition = catalog.check_task(data, self.user)

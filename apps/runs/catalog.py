@@ -9,15 +9,16 @@ from django.db import transaction
 from apps.common.errors import RefusedError
 from apps.runs.models import Agent, AgentVersion, Task, TaskVersion
 from mineyard import tasks
+from mineyard._util.jsonfiles import quote
+from mineyard._util.suggestions import did_you_mean
 from mineyard.agents import check_spec, is_model
 from mineyard.agents.specs import KINDS
+from mineyard.core.task import Task as TaskDefinition
 from mineyard.episodes.contests import victim
 from mineyard.errors import InputError
-from mineyard.jsonfiles import quote
-from mineyard.rules import did_you_mean
 
-LONGEST_NAME = 200
-MOST_AGENTS = 100
+MAX_NAME_LENGTH = 200
+MAX_AGENTS = 100
 BUNDLED_AGENTS = {
     "expert": "Plans backward from the recipes. Needs no API key.",
     "random": "Picks its actions by chance: the floor.",
@@ -36,7 +37,7 @@ def load_bundled() -> None:
         Agent.objects.get_or_create(spec=spec, defaults={"description": description})
 
 
-def check_task(data: object, user: User) -> tasks.Task:
+def check_task(data: object, user: User) -> TaskDefinition:
     try:
         definition = tasks.parse_task(data, "The task")
     except tasks.TaskError as error:
@@ -54,7 +55,7 @@ def check_task(data: object, user: User) -> tasks.Task:
 
 
 @transaction.atomic
-def save_task(definition: tasks.Task, author: User | None) -> Task:
+def save_task(definition: TaskDefinition, author: User | None) -> Task:
     """Makes the definition current. One that the task has had before gets its old number back."""
     task, _ = Task.objects.select_for_update(no_key=True).get_or_create(
         name=definition.id, defaults={"author": author}
@@ -67,7 +68,7 @@ def save_task(definition: tasks.Task, author: User | None) -> Task:
 
 
 @transaction.atomic
-def version_of(definition: tasks.Task) -> TaskVersion:
+def version_of(definition: TaskDefinition) -> TaskVersion:
     """It does not become the current one."""
     task, _ = Task.objects.select_for_update(no_key=True).get_or_create(name=definition.id)
     content = definition.model_dump(mode="json", exclude_defaults=True)
@@ -112,8 +113,8 @@ def check_agent(spec: str, field: str = "agents") -> None:
 
 def playable_agents(specs: Sequence[str]) -> list[Agent]:
     """By name. A spec that has no row yet gets one."""
-    if len(specs) > MOST_AGENTS:
-        raise RefusedError("agents", f"A run holds at most {MOST_AGENTS} agents.")
+    if len(specs) > MAX_AGENTS:
+        raise RefusedError("agents", f"A run holds at most {MAX_AGENTS} agents.")
     known = Agent.objects.in_bulk(specs, field_name="spec")
     for spec in specs:
         if spec not in known:
@@ -146,8 +147,8 @@ def external_agent(user: User, name: str) -> Agent:
     spec = f"{user.username}/{name}"
     if any(spec.lower().startswith(kind.prefix) for kind in KINDS if kind.argument):
         raise RefusedError("agent", f"{spec} would pass for a provider's model. Use another user name.")
-    if len(spec) > LONGEST_NAME:
-        raise RefusedError("agent", f"With the user's name, it is longer than {LONGEST_NAME} characters.")
+    if len(spec) > MAX_NAME_LENGTH:
+        raise RefusedError("agent", f"With the user's name, it is longer than {MAX_NAME_LENGTH} characters.")
     return Agent.objects.get_or_create(spec=spec, defaults={"factory": Agent.EXTERNAL, "listed": False})[0]
 
 

@@ -8,13 +8,13 @@ from django.contrib.auth.models import User
 from django.db.models import F, Q, Sum
 
 from apps.common.errors import RefusedError
-from apps.runs import clock
+from apps.runs.jobs import clock
 from apps.runs.model_agents import PROVIDERS
 from apps.runs.models import Agent, Endpoint, Grant, Run, Spending
 from mineyard.agents import ModelSettings
-from mineyard.agents.llm.prices import can_be_priced
-from mineyard.episodes.request_log import RequestLog
-from mineyard.usage import Prices, dollars
+from mineyard.core.request_log import RequestLog
+from mineyard.core.usage import Prices, dollars
+from mineyard.providers.prices import can_be_priced
 
 
 class KeyUse(TypedDict):

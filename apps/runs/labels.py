@@ -10,23 +10,23 @@ from django.db import transaction
 from apps.common.errors import RefusedError
 from apps.common.forms import PlainForm, words_in
 from apps.runs.models import Run, Tag
-from mineyard.jsonfiles import quote
+from mineyard._util.jsonfiles import quote
 
-LONGEST_NAME = 100
-LONGEST_NOTES = 10_000
-LONGEST_TAG = 40
-MOST_TAGS = 20
+MAX_NAME_LENGTH = 100
+MAX_NOTES_LENGTH = 10_000
+MAX_TAG_LENGTH = 40
+MAX_TAGS = 20
 
 
 def checked_tags(words: Sequence[str]) -> list[str]:
     tags = sorted({word.lower() for word in words})
-    if len(tags) > MOST_TAGS:
-        raise RefusedError("tags", f"A run may have at most {MOST_TAGS} tags.")
+    if len(tags) > MAX_TAGS:
+        raise RefusedError("tags", f"A run may have at most {MAX_TAGS} tags.")
     for tag in tags:
-        if len(tag) > LONGEST_TAG or not re.fullmatch(r"\w[\w.:/=+-]*", tag):
+        if len(tag) > MAX_TAG_LENGTH or not re.fullmatch(r"\w[\w.:/=+-]*", tag):
             raise RefusedError(
                 "tags",
-                f"A tag is one word of up to {LONGEST_TAG} letters, digits and _.:/=+-, not {quote(tag)}.",
+                f"A tag is one word of up to {MAX_TAG_LENGTH} letters, digits and _.:/=+-, not {quote(tag)}.",
             )
     return tags
 
@@ -55,9 +55,9 @@ def tags_of(run: Run) -> list[str]:
 class LabelsForm(forms.Form):
     prefix = "run"
 
-    name = forms.CharField(required=False, max_length=LONGEST_NAME)
+    name = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
     tags = forms.CharField(required=False, max_length=2000, help_text="Separated by spaces or commas.")
-    notes = forms.CharField(required=False, max_length=LONGEST_NOTES, widget=forms.Textarea({"rows": 3}))
+    notes = forms.CharField(required=False, max_length=MAX_NOTES_LENGTH, widget=forms.Textarea({"rows": 3}))
 
     @classmethod
     def of(cls, run: Run, data: Any = None) -> "LabelsForm":

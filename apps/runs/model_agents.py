@@ -9,11 +9,11 @@ from django.db import transaction
 from apps.common.errors import RefusedError
 from apps.runs import catalog
 from apps.runs.models import Agent, Endpoint
+from mineyard._util.jsonfiles import FileError, quote
+from mineyard._util.validation import validate
 from mineyard.agents import ModelSettings, is_model
-from mineyard.agents.llm.prices import can_be_priced
 from mineyard.agents.specs import KINDS
-from mineyard.jsonfiles import FileError, quote
-from mineyard.validation import validate
+from mineyard.providers.prices import can_be_priced
 
 PROVIDERS = [kind.prefix.removesuffix("/") for kind in KINDS if kind.model]
 SETTINGS = {name: field for name, field in ModelSettings.model_fields.items() if name != "endpoint"}

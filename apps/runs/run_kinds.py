@@ -1,8 +1,8 @@
 """The kinds of run that play episodes."""
 
-from apps.runs import benchmarks, contests, goals, queueing
 from apps.runs.api import requests
 from apps.runs.kinds import RunKind
+from apps.runs.queue import benchmarks, contests, goals, queueing
 from apps.runs.remote import runs as remote
 
 KINDS = (

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from apps.runs import agent_pages, home, pool_page, run_pages, usage_page, views
+from apps.runs import usage_page
+from apps.runs.pages import agent_pages, home, pool_page, run_pages, views
 
 urlpatterns = [
     path("", home.home, name="home"),

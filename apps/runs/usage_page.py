@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from apps.runs import keys
 from apps.runs.models import Grant, Spending
-from mineyard.usage import Usage
+from mineyard.core.usage import Usage
 
 
 @dataclass(frozen=True)

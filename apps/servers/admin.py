@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from apps.servers.models import PASSWORD_VARIABLE, ExternalServer, JavaServer, Server
-from mineyard.worlds.java.jars import EULA
-from mineyard.worlds.versions import PROTOCOLS, Release
+from mineyard.core.minecraft_versions import PROTOCOLS, Release
+from mineyard.worlds.real.java.jars import EULA
 
 _RELEASES = [str(Release(version, paper)) for paper in (False, True) for version in PROTOCOLS]
 

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
-from mineyard.worlds.catalog import KINDS
+from mineyard.episodes.opening import KINDS
 
 PASSWORD_VARIABLE = "MINEYARD_RCON_PASSWORD"
 JARS_FOLDER = "jars"

@@ -1,14 +1,14 @@
 """Opens a registered server, on a worker."""
 
 from apps.servers.models import JARS_FOLDER, Server
-from mineyard import folders
-from mineyard.agents.llm.access import read_setting
+from mineyard._util import folders
+from mineyard.episodes.opening import ServerAddress, open_world
 from mineyard.errors import InputError
-from mineyard.worlds.catalog import ServerAddress, open_world
-from mineyard.worlds.pair import Pair
+from mineyard.providers.access import read_setting
+from mineyard.worlds.minecraft import MinecraftWorld
 
 
-def pair_on(server: Server) -> Pair:
+def pair_on(server: Server) -> MinecraftWorld:
     if server.kind == Server.Kind.JAVA:
         return open_world(
             "java",

@@ -14,13 +14,13 @@ from apps.common.errors import RefusedError, refusal_of_file
 from apps.runs.models import Agent, Run
 from apps.runs.templatetags.figures import few
 from apps.training.models import NAME_DIGITS, Checkpoint
-from mineyard.jsonfiles import quote, storable
+from mineyard._util.jsonfiles import quote, storable
 from mineyard.learning import checkpoints as files
 from mineyard.learning.checkpoints import CheckpointError
 from mineyard.learning.settings import condition_name
 
 FACTORY = "checkpoint"
-MOST_CHOICES = 200
+MAX_CHOICES = 200
 _CONDITIONS = {"policy": "^(dqn|ppo)-", "planner": "^(dt|t5)-"}
 
 
@@ -93,7 +93,7 @@ def choices(kind: str) -> list[tuple[str, str]]:
     rows = Checkpoint.objects.filter(condition__regex=_CONDITIONS[kind]).select_related(
         "training__dataset__dataset"
     )
-    return list({row.spec: f"{row.spec}: {_description(row)}" for row in rows[:MOST_CHOICES]}.items())
+    return list({row.spec: f"{row.spec}: {_description(row)}" for row in rows[:MAX_CHOICES]}.items())
 
 
 def find(spec: str, kind: str, field: str) -> Checkpoint:

@@ -6,8 +6,8 @@ from django import forms
 
 from apps.common.forms import PlainForm
 from apps.runs import catalog
-from apps.runs.forms import SeedsField
 from apps.runs.models import TaskVersion
+from apps.runs.pages.forms import SeedsField
 from mineyard.learning.settings import TrainingSettings, check_trainable
 
 LEGENDS = {"env_aware": "Conditioning", "context_reward": "Context reward"}

@@ -6,8 +6,8 @@ from apps.common.errors import RefusedError
 from apps.runs import catalog
 from apps.runs.models import Agent
 from apps.training import checkpoints
+from mineyard._util.jsonfiles import quote
 from mineyard.agents.specs import HYBRID
-from mineyard.jsonfiles import quote
 
 FACTORY = "hybrid"
 EXPERT = "expert"
@@ -39,9 +39,9 @@ def make_hybrid(planner: str, policy: str) -> Agent:
             cause = f"{quote(planner)} is not the expert, a stored planner or a language model's agent."
             raise RefusedError("planner", cause)
         model = found
-    if len(name := f"{HYBRID}{planner}+{policy}") > catalog.LONGEST_NAME:
+    if len(name := f"{HYBRID}{planner}+{policy}") > catalog.MAX_NAME_LENGTH:
         raise RefusedError(
-            "planner", f"The hybrid's name would be longer than {catalog.LONGEST_NAME} characters."
+            "planner", f"The hybrid's name would be longer than {catalog.MAX_NAME_LENGTH} characters."
         )
     # As agents, its parts cannot be deleted.
     for row in stored:

@@ -9,10 +9,10 @@ from apps.common.forms import PlainForm, words_in
 from apps.datasets import versions
 from apps.training import checkpoints, hybrids
 from apps.training.forms import LevelsForm, device_field, number_field
-from mineyard.jsonfiles import quote
+from mineyard._util.jsonfiles import quote
 from mineyard.learning.planners.settings import T5_SMALL
 
-MOST_RUNS = 100
+MAX_RUNS = 100
 
 
 class PlannerForm(LevelsForm):
@@ -73,8 +73,8 @@ class PlannerForm(LevelsForm):
         words = words_in(self.cleaned_data["episodes_of"])
         if wrong := [word for word in words if not re.fullmatch("[0-9]{1,18}", word)]:
             raise forms.ValidationError(f"{quote(wrong[0])} is not the number of a run.")
-        if len(words) > MOST_RUNS:
-            raise forms.ValidationError(f"Name at most {MOST_RUNS} runs.")
+        if len(words) > MAX_RUNS:
+            raise forms.ValidationError(f"Name at most {MAX_RUNS} runs.")
         return [int(word) for word in words] or None
 
 

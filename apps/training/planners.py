@@ -9,14 +9,14 @@ from django.db.models import QuerySet, Sum
 from apps.common.errors import RefusedError
 from apps.datasets import versions
 from apps.runs.models import Episode, Run, Status
-from apps.runs.traces import export_trace
+from apps.runs.results.traces import export_trace
 from apps.training import checkpoints, queueing
 from apps.training.models import Checkpoint, Training
-from mineyard.jsonfiles import quote
-from mineyard.learning.planners.data import MOST_ROWS, TrainingData, from_dataset, from_episodes
+from mineyard._util.jsonfiles import quote
+from mineyard.learning.planners.data import MAX_ROWS, TrainingData, from_dataset, from_episodes
 from mineyard.learning.planners.settings import NETWORK, T5_SMALL, planner_settings
 
-MOST_T5_CHECKPOINTS = 20
+MAX_T5_CHECKPOINTS = 20
 """In one training, since each is some 240 MB."""
 
 
@@ -47,14 +47,14 @@ def queue_planner(
     start = None if fine_tune is None else queueing.starting_point(fine_tune, "planner")
     version = versions.find(dataset) if dataset else None
     rows = version.split_sizes["train"] if version else _count_steps(episodes_of)
-    if not 1 <= rows <= MOST_ROWS:
-        cause = f"A planner learns from 1 to {MOST_ROWS:,} rows, and this has {rows:,}."
+    if not 1 <= rows <= MAX_ROWS:
+        cause = f"A planner learns from 1 to {MAX_ROWS:,} rows, and this has {rows:,}."
         raise RefusedError("dataset" if version else "episodes_of", cause)
     chosen = {"algorithm": "dt"} | (queueing.with_network_of(start, NETWORK, options) if start else options)
     with queueing.refusing():
         settings = planner_settings(chosen, "The request", rows)
-    if settings.algorithm == "t5" and settings.timesteps > MOST_T5_CHECKPOINTS * settings.steps_between_saves:
-        raise RefusedError("save_freq", f"A T5's training stores at most {MOST_T5_CHECKPOINTS} checkpoints.")
+    if settings.algorithm == "t5" and settings.timesteps > MAX_T5_CHECKPOINTS * settings.steps_between_saves:
+        raise RefusedError("save_freq", f"A T5's training stores at most {MAX_T5_CHECKPOINTS} checkpoints.")
     parameters = settings.model_dump(mode="json", exclude={"format_version"}) | {"fine_tune": fine_tune}
     parameters |= {"dataset": str(version)} if version else {"episodes_of": sorted(set(episodes_of))}
     return queueing.queue_grid(owner, queueing.PLANNER_TRAINING, parameters, [settings], start, version)

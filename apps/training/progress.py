@@ -4,8 +4,8 @@ import logging
 from contextlib import suppress
 
 from apps.common.errors import RefusedError
-from apps.runs import lifecycle
-from apps.runs.lifecycle import Lease
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease
 from apps.training import checkpoints
 from apps.training.models import Checkpoint, Point, Training
 from mineyard.learning.checkpoints import CheckpointError, parse_checkpoint

@@ -11,22 +11,23 @@ from django.db import transaction
 
 from apps.common.errors import RefusedError
 from apps.datasets.models import Version
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Job, Run, Status
-from apps.runs.queueing import take_turn
+from apps.runs.queue.queueing import take_turn
 from apps.training import checkpoints
 from apps.training.models import Checkpoint, Training
+from mineyard._util.jsonfiles import FileError, quote
+from mineyard._util.validation import validate
 from mineyard.errors import PlatformError
-from mineyard.jsonfiles import FileError, quote
 from mineyard.learning import require_extra
 from mineyard.learning.planners.settings import PlannerSettings
 from mineyard.learning.settings import AXES, NETWORK, AblationGrid, TrainingSettings, condition_name
-from mineyard.validation import validate
 
 TRAINING, ABLATION, PLANNER_TRAINING = KINDS = "training", "ablation", "planner_training"
-MOST_QUEUED = 1024
-MOST_CHECKPOINTS = 2048
-MOST_EVALUATIONS = 2_000_000
+MAX_QUEUED = 1024
+MAX_CHECKPOINTS = 2048
+MAX_EVALUATIONS = 2_000_000
 
 
 def missing_extra(*more: str) -> str | None:
@@ -129,13 +130,13 @@ def _check_room(owner: User, grid: Sequence[TrainingSettings | PlannerSettings])
     if advice := missing_extra(*(["transformers"] if grid[0].algorithm == "t5" else [])):
         raise RefusedError(None, advice)
     saves = sum(math.ceil(settings.timesteps / settings.steps_between_saves) for settings in grid)
-    if saves > MOST_CHECKPOINTS:
-        cause = f"This run would store {saves:,} checkpoints, and the limit is {MOST_CHECKPOINTS:,}."
+    if saves > MAX_CHECKPOINTS:
+        cause = f"This run would store {saves:,} checkpoints, and the limit is {MAX_CHECKPOINTS:,}."
         raise RefusedError("save_freq", cause)
     episodes = sum(one.eval_episodes * len(one.tasks) for one in grid if isinstance(one, TrainingSettings))
-    if episodes > MOST_EVALUATIONS:
-        cause = f"This run would evaluate {episodes:,} episodes, and the limit is {MOST_EVALUATIONS:,}."
+    if episodes > MAX_EVALUATIONS:
+        cause = f"This run would evaluate {episodes:,} episodes, and the limit is {MAX_EVALUATIONS:,}."
         raise RefusedError("eval_episodes", cause)
     take_turn(owner)
-    if Training.objects.filter(run__owner=owner, job__status=Status.QUEUED).count() + len(grid) > MOST_QUEUED:
-        raise RefusedError(None, f"One user may have at most {MOST_QUEUED:,} trainings queued.")
+    if Training.objects.filter(run__owner=owner, job__status=Status.QUEUED).count() + len(grid) > MAX_QUEUED:
+        raise RefusedError(None, f"One user may have at most {MAX_QUEUED:,} trainings queued.")

@@ -4,7 +4,7 @@ from typing import Any
 
 from channels.db import database_sync_to_async
 
-from apps.runs.viewer import NOT_FOUND, JobViewer
+from apps.runs.live.viewer import NOT_FOUND, JobViewer
 from apps.training import selectors
 from apps.training.api.serializers import TrainingDetailSerializer
 from apps.training.models import Training

@@ -20,7 +20,7 @@ from apps.training.planner_forms import HybridForm, PlannerForm
 from apps.training.reports import report_of
 from apps.training.viewer import update_of
 from mineyard.learning.checkpoints import MAX_BYTES
-from mineyard.learning.settings import AXES, MOST_TRAININGS
+from mineyard.learning.settings import AXES, MAX_TRAININGS
 
 CHECKPOINTS_SHOWN = 20
 
@@ -68,7 +68,7 @@ def new_ablation(request: HttpRequest) -> HttpResponse:
     form = AblationForm(
         request.POST if request.method == "POST" else None, initial={"env_aware": [False, True]}
     )
-    return _queue(request, form, queueing.queue_ablation, {"most_trainings": MOST_TRAININGS})
+    return _queue(request, form, queueing.queue_ablation, {"most_trainings": MAX_TRAININGS})
 
 
 def _queue(

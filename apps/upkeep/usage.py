@@ -10,9 +10,9 @@ from django.db.models import QuerySet, Sum
 
 from apps.runs.models import Episode, Run
 from apps.training.models import Checkpoint
-from mineyard import folders
+from mineyard._util import folders
 
-LARGEST_SHOWN = 10
+MAX_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,6 @@ def runs_by_checkpoints() -> list[tuple[Run, int]]:
 
 
 def _largest(totals: QuerySet[Any, Any]) -> list[tuple[Run, int]]:
-    by_run = dict(totals.filter(total__gt=0).order_by("-total")[:LARGEST_SHOWN])
+    by_run = dict(totals.filter(total__gt=0).order_by("-total")[:MAX_SHOWN])
     runs = Run.objects.select_related("owner").in_bulk(by_run)
     return [(runs[pk], total) for pk, total in by_run.items() if pk in runs]

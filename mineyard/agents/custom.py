@@ -1,26 +1,23 @@
 """Runs an agent that the user wrote in Python."""
 
-import importlib
-import json
-import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision, ForfeitError
+from mineyard._util.jsonfiles import find_flaw, quote, storable
+from mineyard._util.validation import validate
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Briefing, Decision, ForfeitError
+from mineyard.core.observation import Observation
+from mineyard.core.usage import Tokens
+from mineyard.core.user_classes import construct, settings_of
 from mineyard.errors import CancelledError, InputError, PlatformError
-from mineyard.jsonfiles import MIB, find_flaw, parse_json, quote, storable
-from mineyard.usage import Tokens
-from mineyard.validation import validate
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
 
-_LONGEST_THOUGHT = 4000
+_MAX_THOUGHT_LENGTH = 4000
 _DEEPEST = 10
 
 
@@ -74,12 +71,12 @@ class CustomAgent:
             action = Action(tool=storable(decision.action.tool, 64))
             decision = replace(decision, action=action, refusal=Outcome.of("no_action", flaw))
         elif decision.refusal:
-            refusal = Outcome.of("no_action", storable(decision.refusal.message, _LONGEST_THOUGHT))
+            refusal = Outcome.of("no_action", storable(decision.refusal.message, _MAX_THOUGHT_LENGTH))
             decision = replace(decision, refusal=refusal)
         tokens = (
             None if decision.tokens is None else validate(Tokens, decision.tokens, f"{self._spec}: tokens")
         )
-        return replace(decision, thought=storable(str(decision.thought), _LONGEST_THOUGHT), tokens=tokens)
+        return replace(decision, thought=storable(str(decision.thought), _MAX_THOUGHT_LENGTH), tokens=tokens)
 
 
 @contextmanager
@@ -93,26 +90,4 @@ def _failing_the_episode() -> Iterator[None]:
         traceback.print_exc()
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
-        raise ForfeitError("crashed", storable(cause, _LONGEST_THOUGHT)) from error
-
-
-def construct(spec: str) -> Any:
-    """An instance of the class that `python:module:Class` names."""
-    _, module, name = spec.split(":")
-    # Unlike `python -m`, a console script does not look for modules in the current folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return getattr(importlib.import_module(module), name)()
-    except Exception as error:
-        raise InputError(f"{spec} cannot be loaded: {type(error).__name__}: {error}") from error
-
-
-def settings_of(instance: object, spec: str) -> dict[str, JsonValue]:
-    """They go into every result, which could else not be written, or not be read again."""
-    try:
-        text = json.dumps(dict(getattr(instance, "settings", {})))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{spec}: settings must be a dictionary of JSON values ({error}).") from None
-    settings: dict[str, JsonValue] = parse_json(text, f"{spec}: settings", max_bytes=MIB, max_depth=_DEEPEST)
-    return settings
+        raise ForfeitError("crashed", storable(cause, _MAX_THOUGHT_LENGTH)) from error

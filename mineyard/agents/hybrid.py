@@ -5,33 +5,30 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Agent, Briefing, Decision, Probed
 from mineyard.agents.code_version import code_version
 from mineyard.agents.llm.caps import Caps
 from mineyard.agents.plan import PlanAgent, check_skills
-from mineyard.agents.settings import ModelSettings
-from mineyard.agents.specs import hybrid_parts
-from mineyard.errors import InputError
-from mineyard.folders import path_in_spec
-from mineyard.plans.planners import Planner, make_planner
-from mineyard.plans.planners.base import Speaking
-from mineyard.plans.planners.specs import FITTED_BASELINES
-from mineyard.plans.samples import Query
-from mineyard.plans.vocabulary import MOST_STEPS, TASKS, Plan, canonical_task
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Agent, Briefing, Decision, Probed
+from mineyard.core.observation import Observation
+from mineyard.core.task import Task
+from mineyard.core.usage import Prices, Tokens, Usage
+from mineyard.datasets.samples import Query
+from mineyard.datasets.vocabulary import MAX_PLAN_STEPS, TASKS, Plan, canonical_task
+from mineyard.planning.planners import Planner
+from mineyard.planning.planners.base import Speaking
+from mineyard.providers.settings import ModelSettings
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.mask import obstacle
 from mineyard.skills.table import Skill, find_skill
-from mineyard.tasks import Task, bundled_tasks
-from mineyard.usage import Prices, Tokens, Usage
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.tasks import bundled_tasks
 
-MOST_PLANS = 12
+MAX_PLANS = 12
 """In an episode, since a language model's cost money."""
 POLICY_TURNS = 4
 """The planner is asked again after this many, or as soon as the policy has gained something."""
 _CAPS = ("token_cap", "cost_cap", "stall_cap")
-_CODE = ("agents/hybrid.py", "agents/plan.py", "plans/planners", "skills", "rules")
+_CODE = ("agents/hybrid.py", "agents/plan.py", "planning/planners", "skills", "rules")
 
 
 class Fallback(Agent, Protocol):
@@ -47,7 +44,7 @@ def goal_name(task: Task) -> str:
 
 def _skills_of(plan: Plan) -> list[Skill]:
     """A language model may name steps that are none."""
-    return [skill for step in plan[:MOST_STEPS] if (skill := find_skill(step))]
+    return [skill for step in plan[:MAX_PLAN_STEPS] if (skill := find_skill(step))]
 
 
 def _told(skills: list[Skill]) -> str:
@@ -160,7 +157,7 @@ class HybridAgent:
     def _time_to_plan(self, query: Query, last: Outcome | None) -> bool:
         if self._policy_turns % POLICY_TURNS and not (last and last.data.get("gained")):
             return False
-        return self._plans < MOST_PLANS and query not in self._asked
+        return self._plans < MAX_PLANS and query not in self._asked
 
     def _ask(self, query: Query) -> Plan:
         if not isinstance(self._planner, Speaking):
@@ -191,19 +188,7 @@ class HybridAgent:
 
 def _flaw(query: Query, plan: list[Skill]) -> str | None:
     """Why the plan cannot reach the goal from here, however lucky it is."""
-    from mineyard.plans.execution import execute
+    from mineyard.planning.execution import execute
 
     run = execute(query, tuple(skill.name for skill in plan))
     return run.failure.message if run.failure and not run.goal_chance else None
-
-
-def hybrid_agent(text: str, settings: ModelSettings | None = None) -> HybridAgent:
-    from mineyard.learning.agent import CheckpointAgent, find_checkpoint
-
-    planner, policy = hybrid_parts(text)
-    if planner in FITTED_BASELINES:
-        raise InputError(
-            f"{planner} plans from a dataset, and a hybrid has none. Only its policy would play."
-        )
-    fallback = CheckpointAgent(find_checkpoint(path_in_spec(policy)))
-    return HybridAgent(make_planner(planner, settings=settings), fallback, model=settings)

@@ -1,12 +1,12 @@
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision
 from mineyard.agents.code_version import code_version
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
 from mineyard.errors import InputError
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.table import find_skill, unknown_skill
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
 
 
 def check_skills(briefing: Briefing) -> None:

@@ -1,9 +1,9 @@
 from pydantic import JsonValue
 
-from mineyard.agents.base import Agent, Briefing, Decision
 from mineyard.agents.specs import probe
-from mineyard.worlds.actions import Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.core.actions import Outcome
+from mineyard.core.agent import Agent, Briefing, Decision
+from mineyard.core.observation import Observation
 
 
 class ProbedFirst:

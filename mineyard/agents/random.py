@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import JsonValue
 
 from mineyard import rules
-from mineyard.agents.base import Briefing, Decision
 from mineyard.agents.code_version import code_version
-from mineyard.worlds.actions import Action, ActionSpec, Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.core.actions import Action, ActionSpec, Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
 
 _WANDER_BLOCKS = 16
 _ALSO_NEEDED = {"use_item": ["block_type"]}

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from mineyard.agents.base import Agent, Probed
+from mineyard._util.jsonfiles import quote
+from mineyard._util.suggestions import did_you_mean
 from mineyard.agents.llm.agent import LLMAgent
-from mineyard.agents.llm.client import ModelClient
-from mineyard.agents.settings import ModelSettings
+from mineyard.core.agent import Agent, Probed
 from mineyard.errors import InputError
-from mineyard.jsonfiles import quote
-from mineyard.rules import did_you_mean
+from mineyard.providers.client import ModelClient
+from mineyard.providers.settings import ModelSettings
 
 _MODEL = r"[A-Za-z0-9][A-Za-z0-9_.:/@+-]{0,127}"
 _DEPLOYMENT = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
@@ -43,18 +43,18 @@ class Kind:
 KINDS = (
     Kind("expert", "mineyard.agents.expert:Expert"),
     Kind("random", "mineyard.agents.random:RandomAgent"),
-    Kind("openai/", "mineyard.agents.llm.services:openai", "MODEL", _MODEL, model=True),
-    Kind("azure/", "mineyard.agents.llm.services:azure", "DEPLOYMENT", _DEPLOYMENT, model=True),
-    Kind("copilot/", "mineyard.agents.llm.services:copilot", "MODEL", _MODEL, model=True),
-    Kind("anthropic/", "mineyard.agents.llm.services:anthropic", "MODEL", _MODEL, model=True),
-    Kind("gemini/", "mineyard.agents.llm.services:gemini", "MODEL", _MODEL, model=True),
-    Kind("openrouter/", "mineyard.agents.llm.services:openrouter", "MODEL", _MODEL, model=True),
-    Kind("ollama/", "mineyard.agents.llm.services:ollama", "MODEL", _MODEL, model=True),
+    Kind("openai/", "mineyard.providers.services:openai", "MODEL", _MODEL, model=True),
+    Kind("azure/", "mineyard.providers.services:azure", "DEPLOYMENT", _DEPLOYMENT, model=True),
+    Kind("copilot/", "mineyard.providers.services:copilot", "MODEL", _MODEL, model=True),
+    Kind("anthropic/", "mineyard.providers.services:anthropic", "MODEL", _MODEL, model=True),
+    Kind("gemini/", "mineyard.providers.services:gemini", "MODEL", _MODEL, model=True),
+    Kind("openrouter/", "mineyard.providers.services:openrouter", "MODEL", _MODEL, model=True),
+    Kind("ollama/", "mineyard.providers.services:ollama", "MODEL", _MODEL, model=True),
     Kind("plan:", "mineyard.agents.plan:PlanAgent", "SKILL,SKILL", r"\w{1,64}(,\w{1,64}){0,199}", local=True),
     Kind("checkpoint:", "mineyard.learning.agent:checkpoint_agent", "PATH", r"[^\x00]+", local=True),
     Kind(
         HYBRID,
-        "mineyard.agents.hybrid:hybrid_agent",
+        "mineyard.learning.agent:hybrid_agent",
         f"PLANNER{_POLICY}PATH",
         rf"[^\x00]+{re.escape(_POLICY)}[^\x00]+",
         local=True,

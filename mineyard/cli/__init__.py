@@ -5,23 +5,15 @@ from typing import Annotated
 
 import typer
 
-from mineyard.cli import (
-    bench,
-    dataset,
-    doctor,
-    plans,
-    play,
-    sim,
-    submit,
-    tasks,
-    traces,
-    train,
-    train_planners,
-)
+from mineyard._util.version import __version__
+from mineyard.cli import doctor, play, sim, submit, tasks, traces
+from mineyard.cli.bench import command as bench
+from mineyard.cli.datasets import commands as dataset
+from mineyard.cli.datasets import plans
+from mineyard.cli.learning import train, train_planners
 from mineyard.cli.output import warn
 from mineyard.cli.repeats import RepeatCheckingGroup
 from mineyard.errors import InputError, MineyardError
-from mineyard.version import __version__
 
 __all__ = ["app", "run"]
 

@@ -3,15 +3,15 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from mineyard import folders
+from mineyard._util import folders
+from mineyard._util.saving import writable_folder
 from mineyard.cli import options
 from mineyard.cli.output import AsJson, emit, say
 from mineyard.errors import MineyardError
-from mineyard.saving import writable_folder
 
 if TYPE_CHECKING:
     from mineyard.worlds.checkup import Check
-    from mineyard.worlds.pair import Pair
+    from mineyard.worlds.minecraft import MinecraftWorld
 
 
 @options.with_world_options
@@ -38,11 +38,11 @@ def doctor(
         raise typer.Exit(1)
 
 
-def _checks(pair: "Pair") -> Iterator["Check"]:
-    from mineyard.programs import find_node, find_redis
+def _checks(pair: "MinecraftWorld") -> Iterator["Check"]:
+    from mineyard._util.programs import find_node, find_redis
+    from mineyard.worlds.bot.node_packages import install_bot_packages
     from mineyard.worlds.checkup import check_world
-    from mineyard.worlds.java.pair import JavaPair
-    from mineyard.worlds.node_packages import install_bot_packages
+    from mineyard.worlds.real.java.world import JavaWorld
 
     yield _attempt("home folder", lambda: writable_folder(folders.home()))
     yield _attempt("Redis or Valkey", find_redis)
@@ -51,7 +51,7 @@ def _checks(pair: "Pair") -> Iterator["Check"]:
         "Node": find_node,
         "the bot's packages": install_bot_packages,
     }
-    if isinstance(pair, JavaPair):
+    if isinstance(pair, JavaWorld):
         needs["Java"] = lambda: "{}, version {}".format(*pair.java)
         needs["the server's jar"] = lambda: pair.jar.path
     needs["the world"] = lambda: f"{pair.kind}, version {pair.version}"

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from mineyard._util.jsonfiles import KIB, read_json
 from mineyard.errors import InputError
-from mineyard.jsonfiles import KIB, read_json
 
 if TYPE_CHECKING:
     from mineyard.agents import ModelSettings
@@ -51,10 +51,10 @@ RunStallCap = Annotated[
 
 def chosen_settings(specs: Sequence[str], options: Mapping[str, Any]) -> list["ModelSettings | None"]:
     """For each agent that is a model: its file, with the options that are named like settings on top."""
+    from mineyard._util.validation import validate
     from mineyard.agents import ModelSettings
     from mineyard.agents.specs import uses_model
-    from mineyard.usage import Prices
-    from mineyard.validation import validate
+    from mineyard.core.usage import Prices
 
     flags = {name: options[name] for name in ModelSettings.model_fields if options.get(name) is not None}
     models = {spec for spec in specs if uses_model(spec)}

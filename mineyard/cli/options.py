@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mineyard._util.jsonfiles import quote
+from mineyard._util.saving import check_writable
 from mineyard.errors import InputError
-from mineyard.jsonfiles import quote
-from mineyard.saving import check_writable
 
 if TYPE_CHECKING:
-    from mineyard.worlds.pair import Pair
+    from mineyard.worlds.minecraft import MinecraftWorld
 
 PASSWORD_VARIABLE = "MINEYARD_RCON_PASSWORD"
 EULA_VARIABLE = "MINEYARD_ACCEPT_EULA"
@@ -55,8 +55,8 @@ class WorldChoice:
         typer.Option(help=f"Its RCON password. {PASSWORD_VARIABLE} keeps it off the command line."),
     ] = None
 
-    def open(self, *, allow_sim: bool = False) -> "Pair":
-        from mineyard.worlds.catalog import KINDS, ServerAddress, open_world
+    def open(self, *, allow_sim: bool = False) -> "MinecraftWorld":
+        from mineyard.episodes.opening import KINDS, ServerAddress, open_world
 
         if self.world == "sim" and not allow_sim:
             raise InputError("This command needs a server and a bot, and the simulator has neither.")
@@ -101,7 +101,7 @@ def with_world_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_seeds(text: str, option: str = "--seed") -> range:
-    from mineyard.worlds.pair import LARGEST_SEED
+    from mineyard.core.world import MAX_SEED
 
     found = re.fullmatch(r"\s*([0-9]{1,30})(?:\s*-\s*([0-9]{1,30}))?\s*", text)
     if not found:
@@ -109,8 +109,8 @@ def parse_seeds(text: str, option: str = "--seed") -> range:
     first, last = int(found[1]), int(found[2] or found[1])
     if first > last:
         raise InputError(f"{option} {first}-{last} holds no seed. Put the smaller number first.")
-    if last > LARGEST_SEED:
-        raise InputError(f"{option}: The largest seed is {LARGEST_SEED}.")
+    if last > MAX_SEED:
+        raise InputError(f"{option}: The largest seed is {MAX_SEED}.")
     return range(first, last + 1)
 
 

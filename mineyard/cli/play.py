@@ -22,15 +22,16 @@ def play(
 
     Type them here or, on a real server, in the game's chat. Ctrl-D ends it.
     """
-    from mineyard.skills.sandbox import HELP, Sandbox
-    from mineyard.tasks import Task, load_task
-    from mineyard.worlds.java.pair import JavaPair
+    from mineyard.cli.sandbox import HELP, Sandbox
+    from mineyard.core.task import Task
+    from mineyard.tasks import load_task
+    from mineyard.worlds.real.java.world import JavaWorld
 
     setting = load_task(task) if task else Task(id="sandbox", goal="Try things out.")
     with world.open() as pair:
         sandbox = Sandbox(pair.begin(setting, seed))
         say(HELP)
-        if isinstance(pair, JavaPair) and pair.server:
+        if isinstance(pair, JavaWorld) and pair.server:
             address = pair.server.address
             say(f"To watch, join {address.host}:{address.port} with Minecraft {pair.release.version}.")
         typed = typed_lines()

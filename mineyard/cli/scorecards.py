@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from mineyard.cli.output import say, table
 
 if TYPE_CHECKING:
+    from mineyard.core.task import Task
     from mineyard.scoring import Scorecard
-    from mineyard.tasks import Task
 
 _LISTED_STEPS = 12
 

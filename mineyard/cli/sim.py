@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
+from mineyard._util.saving import writable_folder, write_text
 from mineyard.cli import options
 from mineyard.cli.output import AsJson, emit, say, table
 from mineyard.errors import InputError
-from mineyard.saving import writable_folder, write_text
 
 app = typer.Typer(no_args_is_help=True, help="Fit the simulator to a pair.", rich_markup_mode=None)
 
@@ -24,15 +24,15 @@ def record(
     as_json: AsJson = False,
 ) -> None:
     """Play the episodes that `calibrate` needs: the expert with detours, and random skills."""
+    from mineyard.agents import calibration_episodes
     from mineyard.episodes.files import write_trace
-    from mineyard.sim import recording
 
     writable_folder(out)
     with world.open() as pair:
-        for seed in range(recording.FIRST_SEED, recording.FIRST_SEED + episodes):
+        for seed in range(calibration_episodes.FIRST_SEED, calibration_episodes.FIRST_SEED + episodes):
             if (path := out / f"calibration-{seed}.json").exists():
                 continue
-            trace = recording.record(pair, seed)
+            trace = calibration_episodes.record(pair, seed)
             write_trace(trace, path)
             if as_json:
                 emit({"trace": str(path), "steps": len(trace.steps), "ended_reason": trace.ended_reason})
@@ -48,8 +48,8 @@ def calibrate(
 ) -> None:
     """Fit success rates, yields and durations, and report the error per skill on traces held out."""
     from mineyard.episodes.files import read_trace
-    from mineyard.sim.accuracy import errors_by_skill
-    from mineyard.sim.fitting import fit
+    from mineyard.sim.calibration.accuracy import errors_by_skill
+    from mineyard.sim.calibration.fitting import fit
 
     paths = [file for path in traces for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])]
     options.check_out(out, *paths)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mineyard._util.jsonfiles import FileError, quote, read_bytes
+from mineyard._util.network import THIS_MACHINE
 from mineyard.cli.output import AsJson, emit, say, warn
 from mineyard.errors import InputError, PlatformError
-from mineyard.jsonfiles import FileError, quote, read_bytes
 
 if TYPE_CHECKING:
     import httpx
@@ -84,8 +85,6 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 def _client(url: str, token: str) -> "httpx.Client":
     import httpx
-
-    from mineyard.client.playing import THIS_MACHINE
 
     if not re.fullmatch(r"[!-~]+", token):
         raise InputError("Set MINEYARD_TOKEN, or --token, to what `mineyard token` prints.")

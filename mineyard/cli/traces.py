@@ -16,8 +16,8 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score a recorded episode. It takes the file's word for what happened; replay checks that."""
+    from mineyard._util.jsonfiles import read_json
     from mineyard.episodes.files import MAX_TRACE_BYTES, trace_from
-    from mineyard.jsonfiles import read_json
     from mineyard.scoring import minebench, score_trace
     from mineyard.tasks import load_task
 
@@ -51,7 +51,7 @@ def replay(
 ) -> None:
     """Run a trace's actions again, and report the first difference. Exits 1 unless there is none."""
     from mineyard.episodes.files import read_trace
-    from mineyard.episodes.replay import replay as replay_trace
+    from mineyard.episodes.verifying import verify_trace as replay_trace
 
     found = replay_trace(read_trace(path), terrain, other=read_trace(other) if other else None)
     if as_json:

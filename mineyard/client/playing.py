@@ -10,15 +10,23 @@ from pydantic import JsonValue
 from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from mineyard.agents.base import Briefing, Decision
-from mineyard.client.protocol import LONGEST_THOUGHT, PATH, STEP_SECONDS, Move, Play, Result, Start, Turn
+from mineyard._util.jsonfiles import MIB, quote, storable
+from mineyard._util.network import THIS_MACHINE
+from mineyard._util.validation import validate
+from mineyard.client.protocol import (
+    MAX_THOUGHT_LENGTH,
+    PATH,
+    STEP_SECONDS,
+    ActionMessage,
+    Play,
+    Result,
+    Start,
+    Turn,
+)
+from mineyard.core.actions import ActionSpace, Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
 from mineyard.errors import InputError, PlatformError
-from mineyard.jsonfiles import MIB, quote, storable
-from mineyard.validation import validate
-from mineyard.worlds.actions import ActionSpace, Outcome
-from mineyard.worlds.observation import Observation
-
-THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
 class Player(Protocol):
@@ -103,9 +111,11 @@ def _results(socket: ClientConnection, agent: Player) -> Iterator[Result]:
                 return
 
 
-def _move(agent: Player, turn: Turn) -> Move:
+def _move(agent: Player, turn: Turn) -> ActionMessage:
     decision = agent.decide(turn.observation, turn.last_outcome)
-    thought = storable(decision.thought, LONGEST_THOUGHT)
+    thought = storable(decision.thought, MAX_THOUGHT_LENGTH)
     if decision.refusal:
-        return Move(turn=turn.turn, tool="none", thought=thought)
-    return Move(turn=turn.turn, tool=decision.action.tool, args=decision.action.args, thought=thought)
+        return ActionMessage(turn=turn.turn, tool="none", thought=thought)
+    return ActionMessage(
+        turn=turn.turn, tool=decision.action.tool, args=decision.action.args, thought=thought
+    )

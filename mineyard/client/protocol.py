@@ -4,17 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue, StrictInt, StrictStr
 
-from mineyard.jsonfiles import KIB
-from mineyard.records import Record
-from mineyard.tasks import Task
-from mineyard.worlds.actions import ActionSpace, ActionSpec, Outcome
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.pair import LARGEST_SEED
+from mineyard._util.jsonfiles import KIB
+from mineyard._util.records import Record
+from mineyard.core.actions import ActionSpace, ActionSpec, Outcome
+from mineyard.core.observation import Observation
+from mineyard.core.task import Task
+from mineyard.core.world import MAX_SEED
 
 PATH = "/ws/v1/play/"
 MAX_MESSAGE_BYTES = 16 * KIB
 MAX_MESSAGE_DEPTH = 10
-LONGEST_THOUGHT = 2000
+MAX_THOUGHT_LENGTH = 2000
 STEP_SECONDS = 60
 
 
@@ -25,12 +25,12 @@ class Play(Record):
     agent: StrictStr
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     tasks: list[StrictStr] = Field(min_length=1)
-    seeds: list[Annotated[StrictInt, Field(ge=0, le=LARGEST_SEED)]] = Field(min_length=1)
+    seeds: list[Annotated[StrictInt, Field(ge=0, le=MAX_SEED)]] = Field(min_length=1)
     actions: ActionSpace = "tools"
     step_seconds: float = Field(STEP_SECONDS, ge=1, le=300)
 
 
-class Move(Record):
+class ActionMessage(Record):
     type: Literal["action"] = "action"
     turn: StrictInt
     tool: StrictStr

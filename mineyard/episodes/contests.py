@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from mineyard.episodes.trace import Trace
+from mineyard.core.task import Task
+from mineyard.core.trace import Trace
 from mineyard.errors import InputError
-from mineyard.tasks import Task
 
 Winner = Literal["first", "second", "draw"]
 

@@ -3,22 +3,22 @@
 import time
 from datetime import UTC, datetime
 
-from mineyard.agents.base import Agent, Briefing, Decision, ForfeitError
+from mineyard._util.version import __version__
+from mineyard.core.actions import ActionSpace
+from mineyard.core.agent import Agent, Briefing, Decision, ForfeitError
+from mineyard.core.observation import Observation
+from mineyard.core.request_log import RequestLog
+from mineyard.core.task import Task
+from mineyard.core.trace import EndedReason, Provenance, Seating, Step, Trace
+from mineyard.core.world import Performed, Session, World
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.request_log import RequestLog
-from mineyard.episodes.trace import EndedReason, Provenance, Seating, Step, Trace
 from mineyard.errors import PlatformError, ProviderError
 from mineyard.scoring import SCORER_VERSION
 from mineyard.scoring.progress import Progress, inventories_of, possessions
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
-from mineyard.tasks import Task
-from mineyard.version import __version__
-from mineyard.worlds.actions import ActionSpace
-from mineyard.worlds.base import Performed, Session, World
-from mineyard.worlds.observation import Observation
+from mineyard.worlds.bot.tools import TOOLS, tool_spec
 from mineyard.worlds.scene import camera_of
-from mineyard.worlds.tools import TOOLS, tool_spec
 
 
 def brief(task: Task, seed: int, actions: ActionSpace) -> Briefing:

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from mineyard._util.jsonfiles import MIB, FileError, at, parse_json, read_json
+from mineyard._util.saving import write_bytes, write_text
+from mineyard._util.validation import refuse_newer, validate
+from mineyard.core.task.definition import MAX_STEPS
+from mineyard.core.trace import Trace
 from mineyard.episodes.recording import SUFFIX, Recording
-from mineyard.episodes.trace import Trace
-from mineyard.jsonfiles import MIB, FileError, at, parse_json, read_json
-from mineyard.saving import write_bytes, write_text
-from mineyard.tasks.task import MAX_STEPS
-from mineyard.validation import refuse_newer, validate
 
 MAX_TRACE_BYTES = 64 * MIB
 MAX_UPLOAD_BYTES = 16 * MIB

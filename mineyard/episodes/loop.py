@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mineyard.agents.base import Agent, ForfeitError
+from mineyard.core.actions import Action, ActionSpace
+from mineyard.core.agent import Agent, ForfeitError
+from mineyard.core.request_log import RequestLog
+from mineyard.core.task import Task
+from mineyard.core.trace import Seating, Trace
+from mineyard.core.world import Performed, Session, World
 from mineyard.episodes.contests import is_duel, match_usernames
 from mineyard.episodes.episode import Episode
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.request_log import RequestLog
-from mineyard.episodes.trace import Seating, Trace
 from mineyard.errors import CancelledError, InputError, PlatformError
 from mineyard.skills.session import SkillSession
-from mineyard.tasks import Task
-from mineyard.worlds.actions import Action, ActionSpace
-from mineyard.worlds.base import Performed, Session, World
-from mineyard.worlds.pair import Pair
+from mineyard.worlds.minecraft import MinecraftWorld
 
 Progress = Callable[[Trace], None]
 Perform = Callable[[list[tuple[int, Action]]], list[Performed]]
@@ -62,7 +62,7 @@ def play_alone(
 
 
 def play_match(
-    world: Pair, seats: tuple[Seat, Seat], seed: int, *, cancelled: Callable[[], bool] | None = None
+    world: MinecraftWorld, seats: tuple[Seat, Seat], seed: int, *, cancelled: Callable[[], bool] | None = None
 ) -> list[Trace]:
     """Plays two episodes of tools in one world. Both agents choose, and then both calls run together.
 
@@ -89,7 +89,7 @@ def play_match(
         episode.enter(session)
     return _play(
         [(episode, seat.on_progress) for episode, seat in zip(episodes, seats, strict=True)],
-        lambda moves: sessions[0].stage.perform([(sessions[index], action) for index, action in moves]),
+        lambda moves: sessions[0].running.perform([(sessions[index], action) for index, action in moves]),
         cancelled,
     )
 

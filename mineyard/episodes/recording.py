@@ -8,9 +8,9 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from mineyard.episodes.transcripts import Packer, Transcript
+from mineyard._util.jsonfiles import MIB
+from mineyard.core.transcripts import Packer, Transcript
 from mineyard.errors import PlatformError
-from mineyard.jsonfiles import MIB
 from mineyard.worlds.scene import Camera
 
 FORMAT_VERSION = 1

@@ -8,16 +8,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
+from mineyard._util.jsonfiles import MIB, FileError, parse_json
+from mineyard._util.records import Record
+from mineyard._util.validation import refuse_newer, validate
+from mineyard.core.task.definition import MAX_STEPS
+from mineyard.core.trace import Trace
 from mineyard.episodes.recording import FORMAT_VERSION, Part, gzipped_line
-from mineyard.episodes.trace import Trace
-from mineyard.jsonfiles import MIB, FileError, parse_json
-from mineyard.records import Record
-from mineyard.tasks.task import MAX_STEPS
-from mineyard.validation import refuse_newer, validate
 
 MAX_UNPACKED_BYTES = 64 * MIB
 MAX_LINE_BYTES = 8 * MIB
-_MOST_LINES = 4 * MAX_STEPS
+_MAX_LINES = 4 * MAX_STEPS
 _NUMBERS_A_POSE = 6
 
 _State = Annotated[int, Field(ge=0, lt=0xFFFF)]
@@ -113,8 +113,8 @@ def _lines(content: bytes, source: str) -> Iterator[tuple[str, Any]]:
             place = f"{source}, line {number}"
             if line.strip():
                 yield place, parse_json(line, place, max_bytes=MAX_LINE_BYTES)
-            elif number > _MOST_LINES:
-                raise FileError(source, [f"It has more than {_MOST_LINES} lines."])
+            elif number > _MAX_LINES:
+                raise FileError(source, [f"It has more than {_MAX_LINES} lines."])
     except (OSError, EOFError, zlib.error):
         raise FileError(source, ["It is a damaged or incomplete gzip file."]) from None
 

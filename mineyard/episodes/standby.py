@@ -3,17 +3,18 @@
 import time
 from collections.abc import Callable
 
-from mineyard.agents.base import Agent
+from mineyard.core.actions import ActionSpace
+from mineyard.core.agent import Agent
+from mineyard.core.request_log import RequestLog
+from mineyard.core.task import Task
+from mineyard.core.trace import Trace
+from mineyard.core.world import Session, World
 from mineyard.episodes.episode import Episode
 from mineyard.episodes.loop import Progress, play_alone
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.request_log import RequestLog
-from mineyard.episodes.trace import Trace
 from mineyard.errors import CancelledError
-from mineyard.tasks import Task, parse_task
-from mineyard.worlds.actions import ActionSpace
-from mineyard.worlds.base import Session, World
-from mineyard.worlds.session import PairSession
+from mineyard.tasks import parse_task
+from mineyard.worlds.session import BotSession
 
 CHAT_COMMAND = "!goal"
 _POLL_SECONDS = 0.25
@@ -57,7 +58,7 @@ def play_on_standby(
 
 
 def _heard_goal(session: Session) -> str | None:
-    for _, line in session.heard() if isinstance(session, PairSession) else ():
+    for _, line in session.heard() if isinstance(session, BotSession) else ():
         command, _, goal = line.partition(" ")
         if command.lower() == CHAT_COMMAND and goal.strip():
             return goal

@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager, nullcontext
 from html import escape
 from pathlib import Path
 
+from mineyard._util.saving import write_text
 from mineyard.errors import CancelledError, InputError
 from mineyard.learning.job import run_job
 from mineyard.learning.report import AblationReport, ablation_report
 from mineyard.learning.results import RESULT_FILE, Progress, Saved, read_result
 from mineyard.learning.settings import AblationGrid, TrainingSettings, condition_name
-from mineyard.saving import write_text
 
 Reporter = Callable[[TrainingSettings], AbstractContextManager[Callable[[Progress | Saved], None]]]
 

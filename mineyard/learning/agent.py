@@ -8,18 +8,23 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Agent, Briefing, Decision
+from mineyard._util.folders import path_in_spec
+from mineyard._util.validation import validate
 from mineyard.agents.code_version import code_version
+from mineyard.agents.hybrid import HybridAgent, PlannerAgent
+from mineyard.agents.specs import hybrid_parts
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Agent, Briefing, Decision
+from mineyard.core.observation import Observation
 from mineyard.errors import InputError
-from mineyard.folders import path_in_spec
 from mineyard.learning import require_extra
 from mineyard.learning.checkpoints import AnyCheckpoint, Checkpoint, read_checkpoint
 from mineyard.learning.planners.settings import Decoding
 from mineyard.learning.settings import condition_name
+from mineyard.planning.planners import make_planner
+from mineyard.planning.planners.specs import FITTED_BASELINES
+from mineyard.providers.settings import ModelSettings
 from mineyard.skills.table import SKILLS, Skill
-from mineyard.validation import validate
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
 
 if TYPE_CHECKING:
     from mineyard.learning.planners.planner import LearnedPlanner
@@ -59,9 +64,17 @@ def checkpoint_agent(text: str) -> Agent:
 def agent_from(checkpoint: AnyCheckpoint, options: Mapping[str, object], name: str | None = None) -> Agent:
     if checkpoint.info.kind == "policy" and not options:
         return CheckpointAgent(checkpoint, name)
-    from mineyard.agents.hybrid import PlannerAgent
-
     return PlannerAgent(planner_from(checkpoint, options, name))
+
+
+def hybrid_agent(text: str, settings: ModelSettings | None = None) -> HybridAgent:
+    planner, policy = hybrid_parts(text)
+    if planner in FITTED_BASELINES:
+        raise InputError(
+            f"{planner} plans from a dataset, and a hybrid has none. Only its policy would play."
+        )
+    fallback = CheckpointAgent(find_checkpoint(path_in_spec(policy)))
+    return HybridAgent(make_planner(planner, settings=settings), fallback, model=settings)
 
 
 class CheckpointAgent:
@@ -96,13 +109,13 @@ class CheckpointAgent:
         self._last = skill
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
-        from mineyard.sim.mirror import Mirror
+        from mineyard.sim.live_state import LiveState
 
         if self._last and last_outcome:
-            self._mirror.follow(self._last, last_outcome, observation)
+            self._live_state.follow(self._last, last_outcome, observation)
         else:
-            self._mirror: Mirror = Mirror(self._task, observation)
-        scores = self._policy.scores(self._mirror.features(env_aware=True)[None])[0]
+            self._live_state: LiveState = LiveState(self._task, observation)
+        scores = self._policy.scores(self._live_state.features(env_aware=True)[None])[0]
         best, second = (self._info.skills[index] for index in (-scores).argsort(kind="stable")[:2])
         self._last = SKILLS[best]
         return Decision(f"The policy rates {best} highest, and {second} next.", Action(tool=best))

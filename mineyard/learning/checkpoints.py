@@ -12,14 +12,14 @@ import safetensors.numpy
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from safetensors import SafetensorError
 
+from mineyard._util.jsonfiles import MIB, FileError, parse_json, quote
+from mineyard._util.records import Record
+from mineyard._util.saving import write_bytes
+from mineyard._util.validation import refuse_newer, validate
 from mineyard.errors import InputError
-from mineyard.jsonfiles import MIB, FileError, parse_json, quote
 from mineyard.learning.planners.records import Name, PlannerInfo
 from mineyard.learning.settings import TrainingSettings
-from mineyard.records import Record
-from mineyard.saving import write_bytes
 from mineyard.skills.table import SKILLS
-from mineyard.validation import refuse_newer, validate
 
 SUFFIX = ".safetensors"
 MAX_BYTES = 1024 * MIB

@@ -8,22 +8,23 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from mineyard.core.actions import Action
+from mineyard.core.observation import TICKS_PER_SECOND
+from mineyard.core.task import Task
 from mineyard.errors import InputError
 from mineyard.learning.settings import check_trainable
 from mineyard.sim.compiling import Array, Struct
 from mineyard.sim.contexts import in_context
 from mineyard.sim.engine import FIRST_TRAINING_SEED, TRAINING_SEEDS, Simulator, task_for
 from mineyard.sim.features import SPANS, feature_names
-from mineyard.sim.mirror import Mirror
-from mineyard.sim.records import DIED, OUT_OF_STEPS, RUNNING, WON
+from mineyard.sim.layout.records import DIED, OUT_OF_STEPS, RUNNING, WON
+from mineyard.sim.live_state import LiveState
 from mineyard.sim.rewards import PARTS
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
-from mineyard.tasks import Task, load_task
-from mineyard.worlds.actions import Action
-from mineyard.worlds.embedded import EmbeddedPair
-from mineyard.worlds.observation import TICKS_PER_SECOND
-from mineyard.worlds.pair import Pair
+from mineyard.tasks import load_task
+from mineyard.worlds.embedded import EmbeddedWorld
+from mineyard.worlds.minecraft import MinecraftWorld
 
 Tasks = str | Task | Sequence[str | Task]
 _BY_ID = list(SKILLS.values())
@@ -126,27 +127,31 @@ class PairEnv(SkillEnv):
         env_aware: bool = False,
         context_reward: bool = True,
         contexts: bool = True,
-        pair: Pair | None = None,
+        pair: MinecraftWorld | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         super().__init__(tasks, env_aware, context_reward, contexts)
-        self._pair, self._owns_pair, self._cancelled = pair or EmbeddedPair(), pair is None, cancelled
+        self._pair, self._owns_pair, self._cancelled = pair or EmbeddedWorld(), pair is None, cancelled
 
     def _begin(self, world_seed: int) -> Array:
         task = task_for(self.tasks, world_seed)
         self._task = in_context(task, world_seed) if self._contexts else task
         self._session = SkillSession(self._pair.begin(self._task, world_seed, self._cancelled), task.success)
-        self._mirror, self._tick = Mirror(task, self._session.observe()), self._session.state().tick
-        return self._mirror.features(self._env_aware)
+        self._live_state, self._tick = LiveState(task, self._session.observe()), self._session.state().tick
+        return self._live_state.features(self._env_aware)
 
     def _advance(self, skill_id: int) -> tuple[Array, Array, Struct]:
-        skill, mirror, rule = _BY_ID[skill_id], self._mirror, self._task.success
+        skill, live_state, rule = _BY_ID[skill_id], self._live_state, self._task.success
         outcome = self._session.perform(Action(tool=skill.name)).outcome
         state = self._session.state()
         seconds, self._tick = (state.tick - self._tick) / TICKS_PER_SECOND, state.tick
         won = rule is not None and rule.holds(state)
-        mirror.follow(skill, outcome, self._session.observe(), seconds, won=won, died=bool(state.deaths))
-        return mirror.features(self._env_aware), mirror.rewards(skill, self._shaped), mirror.record
+        live_state.follow(skill, outcome, self._session.observe(), seconds, won=won, died=bool(state.deaths))
+        return (
+            live_state.features(self._env_aware),
+            live_state.rewards(skill, self._shaped),
+            live_state.record,
+        )
 
     def close(self) -> None:
         if self._owns_pair:
@@ -154,4 +159,4 @@ class PairEnv(SkillEnv):
 
 
 gymnasium.register("mineyard/Sim-v1", f"{__name__}:SimEnv")
-gymnasium.register("mineyard/Pair-v1", f"{__name__}:PairEnv")
+gymnasium.register("mineyard/MinecraftWorld-v1", f"{__name__}:PairEnv")

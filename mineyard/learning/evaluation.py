@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mineyard.core.task import Task
 from mineyard.learning.results import Evaluation
 from mineyard.sim.compiling import Array
 from mineyard.sim.engine import Simulator
 from mineyard.sim.features import SPANS
-from mineyard.sim.records import RUNNING, WON
-from mineyard.tasks import Task
+from mineyard.sim.layout.records import RUNNING, WON
 
 Choose = Callable[[Array], Array]
 """A skill id for each row of observations."""

@@ -15,16 +15,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from mineyard._util.jsonfiles import MIB, read_json
+from mineyard._util.records import Record
+from mineyard._util.validation import refuse_newer, validate
 from mineyard.errors import CancelledError, InputError, MineyardError
-from mineyard.jsonfiles import MIB, read_json
 from mineyard.learning import require_extra
 from mineyard.learning.checkpoints import AnyCheckpoint, checkpoints_in, read_checkpoint
 from mineyard.learning.planners.records import PlannerProgress, PlannerResult
 from mineyard.learning.planners.settings import ALGORITHMS, PlannerSettings, planner_settings
 from mineyard.learning.results import Progress, Saved, TrainingResult
 from mineyard.learning.settings import TrainingSettings
-from mineyard.records import Record
-from mineyard.validation import refuse_newer, validate
 
 STOPPED = 3
 """The exit status after a stop. Bad settings give 2, and any other failure 1."""

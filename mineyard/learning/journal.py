@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 from torch.utils.tensorboard import SummaryWriter
 
+from mineyard._util.records import Record
+from mineyard._util.saving import write_text
 from mineyard.errors import InputError
 from mineyard.learning.checkpoints import (
     AnyCheckpoint,
@@ -22,8 +24,6 @@ from mineyard.learning.checkpoints import (
 )
 from mineyard.learning.planners.records import PlannerProgress
 from mineyard.learning.results import PROGRESS_FILE, RESULT_FILE, Progress, Saved
-from mineyard.records import Record
-from mineyard.saving import write_text
 
 Point = TypeVar("Point", Progress, PlannerProgress)
 

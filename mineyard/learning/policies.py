@@ -9,7 +9,7 @@ from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import BasePolicy
 
-from mineyard.jsonfiles import quote
+from mineyard._util.jsonfiles import quote
 from mineyard.learning.checkpoints import AnyCheckpoint, CheckpointError
 from mineyard.learning.networks import ENCODERS, MaskedDQNPolicy
 from mineyard.learning.settings import TrainingSettings

@@ -8,10 +8,10 @@ from statistics import fmean, stdev
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mineyard._util.records import Record
 from mineyard.errors import InputError
 from mineyard.learning.results import CURVE_SEEDS, TrainingResult
 from mineyard.learning.settings import AXES, condition_name, level_name
-from mineyard.records import Record
 
 _CURVE_POINTS = 20
 _TIE = 1e-9
@@ -150,7 +150,7 @@ def _curve_success(rates: list[float], worlds: int) -> Estimate:
     return estimate(rates, (0, 1), max(math.sqrt(mean * (1 - mean) / worlds), 1 / worlds))
 
 
-Pair = tuple[TrainingResult, TrainingResult]
+MinecraftWorld = tuple[TrainingResult, TrainingResult]
 
 
 def _differences(axis: str, results: Iterable[TrainingResult]) -> list[Difference]:
@@ -160,12 +160,12 @@ def _differences(axis: str, results: Iterable[TrainingResult]) -> list[Differenc
         levels = {name: level_name(name, getattr(result.settings, name)) for name in AXES}
         is_second = levels.pop(axis) != first
         sides["-".join(levels.values()), result.settings.seed][is_second] = result
-    within: defaultdict[str, dict[int, Pair]] = defaultdict(dict)
+    within: defaultdict[str, dict[int, MinecraftWorld]] = defaultdict(dict)
     for (others, seed), both in sorted(sides.items()):
         if len(both) == 2:
             within[others][seed] = both[False], both[True]
 
-    def difference(name: str | None, groups: list[dict[int, Pair]]) -> list[Difference]:
+    def difference(name: str | None, groups: list[dict[int, MinecraftWorld]]) -> list[Difference]:
         by_seed = [[group[seed] for group in groups] for seed in groups[0] if all(seed in g for g in groups)]
         if not by_seed:
             return []
@@ -212,6 +212,6 @@ def _time_estimate(by_seed: list[float], by_world: list[float], least: float = -
     return estimate(by_seed, (least, math.inf), error, len(by_world))
 
 
-def _time_differences(pairs: list[Pair]) -> list[float]:
+def _time_differences(pairs: list[MinecraftWorld]) -> list[float]:
     gaps = ((_seconds(b) - _seconds(a))[_won(a) & _won(b)] for a, b in pairs)
     return [float(gap.mean()) for gap in gaps if len(gap)]

@@ -4,11 +4,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal, TypeVar
 
-from mineyard.jsonfiles import MIB, read_json
+from mineyard._util.jsonfiles import MIB, read_json
+from mineyard._util.records import Record
+from mineyard._util.validation import refuse_newer, validate
 from mineyard.learning.planners.records import PlannerResult
 from mineyard.learning.settings import TrainingSettings
-from mineyard.records import Record
-from mineyard.validation import refuse_newer, validate
 
 RESULT_FILE = "result.json"
 PROGRESS_FILE = "progress.jsonl"

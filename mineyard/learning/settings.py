@@ -6,20 +6,21 @@ from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, field_validator, model_validator
 
-from mineyard.jsonfiles import quote
-from mineyard.records import Record
-from mineyard.rules import did_you_mean
+from mineyard._util.jsonfiles import quote
+from mineyard._util.records import Record
+from mineyard._util.suggestions import did_you_mean
+from mineyard.core.task import Rule, Task
 from mineyard.skills.executor import is_beyond_skills
-from mineyard.tasks import Rule, Task, bundled_tasks, find_bundled
+from mineyard.tasks import bundled_tasks, find_bundled
 
 Algorithm = Literal["dqn", "ppo"]
 Encoder = Literal["mlp", "transformer"]
 Seed = Annotated[StrictInt, Field(ge=0, lt=2**32)]
 Device = Annotated[str, Field(pattern=r"^(cpu|auto|mps|cuda(:[0-9]{1,2})?)$")]
 
-MOST_CHECKPOINTS = 1000
-MOST_PAIRS = 16
-MOST_TRAININGS = 256
+MAX_CHECKPOINTS = 1000
+MAX_PAIRS = 16
+MAX_TRAININGS = 256
 AXES = ("algorithm", "encoder", "env_aware", "context_reward")
 NETWORK = ("algorithm", "encoder", "env_aware")
 """What a fine-tuning must keep."""
@@ -93,10 +94,10 @@ class TrainingSettings(Record):
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
-        if self.timesteps > MOST_CHECKPOINTS * self.steps_between_saves:
-            raise ValueError(f"This save_freq would write more than {MOST_CHECKPOINTS} checkpoints.")
-        if self.world != "sim" and self.env_count > MOST_PAIRS:
-            raise ValueError(f"envs: A training uses at most {MOST_PAIRS} pairs.")
+        if self.timesteps > MAX_CHECKPOINTS * self.steps_between_saves:
+            raise ValueError(f"This save_freq would write more than {MAX_CHECKPOINTS} checkpoints.")
+        if self.world != "sim" and self.env_count > MAX_PAIRS:
+            raise ValueError(f"envs: A training uses at most {MAX_PAIRS} pairs.")
         return self
 
 
@@ -109,7 +110,7 @@ class AblationGrid(Record):
     encoder: list[Encoder] = Field(default_factory=list)
     env_aware: list[StrictBool] = Field(default_factory=list)
     context_reward: list[StrictBool] = Field(default_factory=list)
-    seeds: list[Seed] = Field(default=[0, 1, 2], min_length=1, max_length=MOST_TRAININGS)
+    seeds: list[Seed] = Field(default=[0, 1, 2], min_length=1, max_length=MAX_TRAININGS)
 
     @field_validator(*AXES, "seeds")
     @classmethod
@@ -119,8 +120,8 @@ class AblationGrid(Record):
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
         count = math.prod(len(getattr(self, axis)) or 1 for axis in AXES) * len(self.seeds)
-        if count > MOST_TRAININGS:
-            raise ValueError(f"This grid has {count} trainings, and the limit is {MOST_TRAININGS}.")
+        if count > MAX_TRAININGS:
+            raise ValueError(f"This grid has {count} trainings, and the limit is {MAX_TRAININGS}.")
         return self
 
     def expand(self) -> list[TrainingSettings]:

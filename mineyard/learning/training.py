@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.logger import Logger
 
+from mineyard._util.version import __version__
 from mineyard.errors import CancelledError, InputError
 from mineyard.learning.checkpoints import Checkpoint, CheckpointInfo
 from mineyard.learning.envs import PairEnv
@@ -21,12 +22,11 @@ from mineyard.learning.results import CURVE_SEEDS, Evaluation, Progress, Saved, 
 from mineyard.learning.settings import NETWORK, TrainingSettings
 from mineyard.learning.vector_envs import PairVecEnv, SimVecEnv, SkillVecEnv
 from mineyard.learning.weights import load_moments, load_weights, tensors_of
-from mineyard.sim.calibration import current_calibration
+from mineyard.sim.calibration.file import current_calibration
 from mineyard.sim.features import feature_names
 from mineyard.sim.rewards import PARTS
 from mineyard.skills.table import SKILLS
-from mineyard.version import __version__
-from mineyard.worlds.pair import Pair
+from mineyard.worlds.minecraft import MinecraftWorld
 
 Report = Callable[[Progress | Saved], None]
 
@@ -40,7 +40,7 @@ def train(
     *,
     resume: Checkpoint | None = None,
     fine_tune: Checkpoint | None = None,
-    pairs: Sequence[Pair] = (),
+    pairs: Sequence[MinecraftWorld] = (),
     report: Report = lambda _: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> TrainingResult:
@@ -82,12 +82,12 @@ def _check_same(checkpoint: Checkpoint, settings: TrainingSettings, keys: Sequen
 
 
 def _make_env(
-    settings: TrainingSettings, pairs: Sequence[Pair], cancelled: Callable[[], bool]
+    settings: TrainingSettings, pairs: Sequence[MinecraftWorld], cancelled: Callable[[], bool]
 ) -> SkillVecEnv:
     switches: dict[str, Any] = settings.model_dump(include={"env_aware", "context_reward", "contexts"})
     if settings.world == "sim":
         return SimVecEnv(settings.tasks, settings.env_count, reward_scale=REWARD_SCALE, **switches)
-    chosen: Sequence[Pair | None] = pairs or [None] * settings.env_count
+    chosen: Sequence[MinecraftWorld | None] = pairs or [None] * settings.env_count
     envs = [PairEnv(settings.tasks, pair=pair, cancelled=cancelled, **switches) for pair in chosen]
     return PairVecEnv(envs, REWARD_SCALE)
 

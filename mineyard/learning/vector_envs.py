@@ -17,7 +17,7 @@ from mineyard.learning.envs import PairEnv, Tasks, load_tasks, observation_space
 from mineyard.sim.compiling import Array
 from mineyard.sim.engine import Simulator
 from mineyard.sim.features import SPANS
-from mineyard.sim.records import DIED, OUT_OF_STEPS, RUNNING, WON
+from mineyard.sim.layout.records import DIED, OUT_OF_STEPS, RUNNING, WON
 from mineyard.sim.rewards import PARTS
 from mineyard.skills.table import SKILLS
 

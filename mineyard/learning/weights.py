@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from mineyard.jsonfiles import quote
+from mineyard._util.jsonfiles import quote
 from mineyard.learning.checkpoints import AnyCheckpoint, CheckpointError, Tensors
 
 

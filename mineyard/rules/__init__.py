@@ -9,7 +9,7 @@ from mineyard.rules.crafting import (
     smelting_inputs,
     smelting_product,
 )
-from mineyard.rules.names import did_you_mean, normalise_name
+from mineyard.rules.names import normalise_name
 from mineyard.rules.registry import BLOCKS, ENTITIES, FOODS, ITEMS
 from mineyard.rules.sources import MOBS, armor_slot, block_drops
 
@@ -26,7 +26,6 @@ __all__ = [
     "biome_of",
     "block_drops",
     "burn_ticks",
-    "did_you_mean",
     "fuel_needed",
     "normalise_name",
     "recipes_for",

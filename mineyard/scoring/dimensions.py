@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from statistics import fmean
 
-from mineyard.scoring.moves import Move, identity
+from mineyard.core.task import Task
 from mineyard.scoring.progress import Inventory, Progress
 from mineyard.scoring.scorecard import SCORER_VERSION, Capabilities, Scorecard
-from mineyard.tasks import Task
+from mineyard.scoring.steps import ScoredStep, identity
 
 
 @dataclass
@@ -38,9 +38,9 @@ class Dimensions:
         self._planning, self._tool_use = _Trials(), _Trials()
         self._adaptation, self._efficiency = _Trials(), _Trials()
         self._tried: set[str] = set()
-        self._last: Move | None = None
+        self._last: ScoredStep | None = None
 
-    def add(self, move: Move) -> None:
+    def add(self, move: ScoredStep) -> None:
         premature = self.progress.is_premature(move.products)
         if premature is not None:
             self._planning.add(move.number, good=not premature)
@@ -95,7 +95,7 @@ class Dimensions:
         )
 
 
-def _is_new_approach(failed: Move, after: Move) -> bool:
+def _is_new_approach(failed: ScoredStep, after: ScoredStep) -> bool:
     return after.action.tool != "stop" and identity(after.action) != identity(failed.action)
 
 

@@ -7,16 +7,17 @@ from itertools import pairwise
 
 from pydantic import BaseModel, Field, JsonValue, NonNegativeInt
 
-from mineyard.jsonfiles import FileError, quote
+from mineyard._util.jsonfiles import FileError, quote
+from mineyard._util.validation import validate
+from mineyard.core.actions import Action
+from mineyard.core.observation import Position
+from mineyard.core.state import State
+from mineyard.core.task import Task
 from mineyard.scoring.dimensions import Dimensions
-from mineyard.scoring.moves import Move, tool_products
 from mineyard.scoring.progress import Inventory
 from mineyard.scoring.scorecard import Scorecard
-from mineyard.tasks import Task, find_bundled
-from mineyard.validation import validate
-from mineyard.worlds.actions import Action
-from mineyard.worlds.observation import Position
-from mineyard.worlds.state import State
+from mineyard.scoring.steps import ScoredStep, tool_products
+from mineyard.tasks import find_bundled
 
 # These files have no typed outcomes, so the message has to tell whose fault a failure was.
 _WORLD_FAULT = re.compile(
@@ -24,7 +25,7 @@ _WORLD_FAULT = re.compile(
     "|unreachable|no .{0,200}nearby|none nearby|not found nearby",
     re.IGNORECASE,
 )
-_LONGEST_MESSAGE = 2000
+_MAX_MESSAGE_LENGTH = 2000
 
 
 class _Snapshot(BaseModel):
@@ -96,15 +97,17 @@ def score_run(run: Run, task: Task) -> Scorecard:
     return dimensions.scorecard(success=success)
 
 
-def _moves(run: Run, task: Task, inventories: list[dict[str, int]], acting: list[int]) -> Iterator[Move]:
+def _moves(
+    run: Run, task: Task, inventories: list[dict[str, int]], acting: list[int]
+) -> Iterator[ScoredStep]:
     for index, following in pairwise(acting):
         step = run.steps[index]
         assert step.action is not None
         action = Action(tool=step.action.tool, args=step.action.args or {})
-        yield Move(
+        yield ScoredStep(
             number=index + 1,
             action=action,
-            agent_fault=step.ok is False and not _WORLD_FAULT.search(str(step.result)[:_LONGEST_MESSAGE]),
+            agent_fault=step.ok is False and not _WORLD_FAULT.search(str(step.result)[:_MAX_MESSAGE_LENGTH]),
             advanced=_gained(task, inventories[index], inventories[index + 1]),
             products=tool_products(action),
             inventories=inventories[index + 1 : following + 1],

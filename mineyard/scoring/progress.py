@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from mineyard.episodes.trace import Step
-from mineyard.tasks import Milestone, Task
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.state import State
+from mineyard.core.observation import Observation
+from mineyard.core.state import State
+from mineyard.core.task import Milestone, Task
+from mineyard.core.trace import Step
 
 Inventory = Mapping[str, int]
 

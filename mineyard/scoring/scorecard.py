@@ -1,4 +1,4 @@
-from mineyard.records import Record
+from mineyard._util.records import Record
 
 SCORER_VERSION = 1
 """Raise it whenever a stored trace would score differently."""

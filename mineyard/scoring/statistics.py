@@ -16,7 +16,7 @@ ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 RESAMPLES = 2000
 _SEED = 0
-_MOST_EXACT_FLIPS = 14
+_MAX_EXACT_FLIPS = 14
 _TIE = 1e-9
 
 Interval = tuple[float, float]
@@ -131,7 +131,7 @@ def _sign_flip_test(terms: Values) -> float:
             ways = ways * (count - fewer) // (fewer + 1)
             tail += ways
         return float(min(1.0, 2 * tail / 2**count))
-    if count <= _MOST_EXACT_FLIPS:
+    if count <= _MAX_EXACT_FLIPS:
         flips = np.arange(2**count)[:, None] >> np.arange(count) & 1
         return float(np.mean(np.abs(terms.sum() - 2 * flips @ terms) >= observed))
     drawn = np.random.default_rng(_SEED).integers(2, size=(RESAMPLES, count), dtype=np.bool_)

@@ -4,16 +4,16 @@ from collections import deque
 from collections.abc import Hashable
 from typing import Self
 
-from mineyard.episodes.trace import Step, Trace
+from mineyard.core.actions import ActionSpace
+from mineyard.core.observation import Observation
+from mineyard.core.state import State
+from mineyard.core.task import Task
+from mineyard.core.trace import Step, Trace
 from mineyard.scoring.dimensions import Dimensions
-from mineyard.scoring.moves import Move, listed, tool_products
+from mineyard.scoring.disturbances import EXCUSED_STEPS, FiredDisturbance, is_excused, setbacks_after
 from mineyard.scoring.progress import inventories_of, possessions
 from mineyard.scoring.scorecard import Scorecard
-from mineyard.scoring.setbacks import EXCUSED_STEPS, Setback, is_excused, setbacks_after
-from mineyard.tasks import Task
-from mineyard.worlds.actions import ActionSpace
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.state import State
+from mineyard.scoring.steps import ScoredStep, listed, tool_products
 
 _WAITS = ("wait", "idle")
 
@@ -36,8 +36,8 @@ class RunningScore:
         self._dimensions = Dimensions(task, possessions(initial_state))
         self._success = self._succeeds(initial_state)
         self._seen = {_situation(initial_state, initial_state.damage_dealt)}
-        self._setbacks: list[Setback] = []
-        self._recent: deque[list[Setback]] = deque(maxlen=EXCUSED_STEPS)
+        self._setbacks: list[FiredDisturbance] = []
+        self._recent: deque[list[FiredDisturbance]] = deque(maxlen=EXCUSED_STEPS)
         """The setbacks that followed each of the last few steps."""
 
     @classmethod
@@ -74,11 +74,11 @@ class RunningScore:
     def _succeeds(self, state: State) -> bool:
         return self._task.success is not None and self._task.success.holds(state)
 
-    def _move(self, step: Step, *, is_new: bool) -> Move:
+    def _move(self, step: Step, *, is_new: bool) -> ScoredStep:
         waited = step.action.tool in _WAITS and step.state.tick > self._before.tick
         products = listed(step, "product") if self._actions == "skills" else tool_products(step.action)
         recent = [setback for setbacks in self._recent for setback in setbacks]
-        return Move(
+        return ScoredStep(
             number=step.number,
             action=step.action,
             agent_fault=step.outcome.fault == "agent" and not is_excused(step, products, recent),

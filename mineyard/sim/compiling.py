@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from mineyard import folders
+from mineyard._util import folders
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Struct = Any
@@ -23,15 +23,19 @@ flag = cast(Callable[[bool], bool], np.bool_)
 
 
 @cache
-def _cache_folder(own: Path) -> Path | None:
+def _cache_folder() -> Path | None:
     """Compiled code has the rules built in, and Numba notices changes to one file only."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256()
-    for pattern in ("sim/*.py", "sim/data/rewards.json", "rules/**/*.json", "rules/*.py", "skills/**/*.py"):
+    for pattern in (
+        "sim/**/*.py",
+        "sim/data/rewards.json",
+        "rules/**/*.json",
+        "rules/*.py",
+        "skills/**/*.py",
+    ):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
-    for path in sorted(own.glob("*.py")):
-        digest.update(path.read_bytes())
     folder = folders.cache() / "simulator" / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +46,7 @@ def _cache_folder(own: Path) -> Path | None:
 
 def compiled(function: Function) -> Function:
     """It may allocate nothing, which spares it Numba's reference counting."""
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    folder = _cache_folder()
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
     try:

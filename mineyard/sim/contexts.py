@@ -4,8 +4,8 @@ import random
 from itertools import cycle, islice
 
 from mineyard import rules
+from mineyard.core.task import Task
 from mineyard.rules.files import read_rules
-from mineyard.tasks import Task
 
 Context = tuple[str | None, tuple[str, ...]]
 

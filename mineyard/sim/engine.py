@@ -4,20 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mineyard.sim import records as r
-from mineyard.sim import tables as t
-from mineyard.sim.body import STARTING_SATURATION
-from mineyard.sim.calibration import Calibration, current_calibration
+from mineyard.core.task import Task
+from mineyard.sim.calibration.file import Calibration, current_calibration
+from mineyard.sim.calibration.model import compile_model
 from mineyard.sim.compiling import Array, Struct, compiled, roll, roll_below
 from mineyard.sim.contexts import CONTEXTS
-from mineyard.sim.facts import BIOMES, DEPTH, FACT_COUNT, FOOD, Y, holds
 from mineyard.sim.features import SPANS, encode, feature_names
-from mineyard.sim.inventory import change
-from mineyard.sim.model import compile_model
-from mineyard.sim.procedures import run
-from mineyard.sim.rewards import PARTS, claim_nodes, reward
-from mineyard.sim.scenarios import compile_tasks, structure_bits
-from mineyard.sim.surroundings import (
+from mineyard.sim.layout import records as r
+from mineyard.sim.layout import tables as t
+from mineyard.sim.layout.facts import BIOMES, DEPTH, FACT_COUNT, FOOD, Y, holds
+from mineyard.sim.mechanics.inventory import change
+from mineyard.sim.mechanics.procedures import run
+from mineyard.sim.mechanics.surroundings import (
     AT_SPAWN,
     SITE_COUNT,
     SOURCE_COUNT,
@@ -26,7 +24,9 @@ from mineyard.sim.surroundings import (
     survey_land,
     survey_rock,
 )
-from mineyard.tasks import Task
+from mineyard.sim.mechanics.survival import STARTING_SATURATION
+from mineyard.sim.rewards import PARTS, claim_nodes, reward
+from mineyard.sim.scenarios import compile_tasks, structure_bits
 
 FIRST_TRAINING_SEED = 2**32
 """Training plays only seeds from here up, so every smaller one is unseen."""

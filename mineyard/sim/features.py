@@ -3,21 +3,21 @@
 import numpy as np
 
 from mineyard import rules
+from mineyard.core.observation import DAY_TICKS
+from mineyard.core.task.disturbances import STATIONS
 from mineyard.rules.methods import PICKAXES
-from mineyard.sim import tables as t
-from mineyard.sim.body import FULL_HEALTH, is_night
 from mineyard.sim.compiling import Array, Struct, compiled
-from mineyard.sim.conditions import can_start
-from mineyard.sim.facts import ALWAYS, BIOMES, DEPTH, FOOD, STANDING, STRUCTURES, Y
-from mineyard.sim.inventory import uses_left
-from mineyard.sim.procedures import allows
-from mineyard.sim.records import DEEDS, OK
-from mineyard.sim.sources import SITE, SOURCES
-from mineyard.sim.surroundings import RADAR_RANGE
+from mineyard.sim.layout import tables as t
+from mineyard.sim.layout.conditions import can_start
+from mineyard.sim.layout.facts import ALWAYS, BIOMES, DEPTH, FOOD, STANDING, STRUCTURES, Y
+from mineyard.sim.layout.records import DEEDS, OK
+from mineyard.sim.layout.sources import SITE, SOURCES
+from mineyard.sim.mechanics.inventory import uses_left
+from mineyard.sim.mechanics.procedures import allows
+from mineyard.sim.mechanics.surroundings import RADAR_RANGE
+from mineyard.sim.mechanics.survival import FULL_HEALTH, is_night
 from mineyard.skills.mask import FULL_FOOD
 from mineyard.skills.table import SKILLS
-from mineyard.tasks.disturbances import STATIONS
-from mineyard.worlds.observation import DAY_TICKS
 
 _COUNTED = [name for name in t.RESOURCES if name not in rules.ITEMS or rules.ITEMS[name].stack > 1]
 # Crops would give a village away.
@@ -41,10 +41,10 @@ _OWNED_FACTS = np.array(list(t.RESOURCES.values()))
 _COUNTED_FACTS = np.array([t.RESOURCES[name] for name in _COUNTED])
 _VISIBLE_SOURCES = np.array([SOURCES.index(source) for source in _VISIBLE])
 _SOMETIMES_FORBIDDEN = np.array([skill.id for skill in SKILLS.values() if can_start(skill) != ALWAYS])
-_MOST_COUNTED = 32
+_MAX_COUNTED = 32
 # Recipes turn on the first few of a thing, so those are spread widest.
-_SQUASHED = (np.log1p(np.arange(_MOST_COUNTED + 1)) / np.log1p(_MOST_COUNTED)).astype(np.float32)
-_MOST_USES, _FARTHEST, _HIGHEST = 256, 512, 128
+_SQUASHED = (np.log1p(np.arange(_MAX_COUNTED + 1)) / np.log1p(_MAX_COUNTED)).astype(np.float32)
+_MAX_USES, _FARTHEST, _HIGHEST = 256, 512, 128
 _BIOME_COUNT, _SITE_COUNT = len(BIOMES), len(STRUCTURES)
 
 
@@ -69,9 +69,9 @@ def encode(s: Struct, scenario: Struct, out: Array) -> None:
     for index in range(len(_OWNED_FACTS)):
         out[_OWNED + index] = s.facts[_OWNED_FACTS[index]] > 0
     for index in range(len(_COUNTED_FACTS)):
-        out[_COUNTS + index] = _SQUASHED[min(s.facts[_COUNTED_FACTS[index]], _MOST_COUNTED)]
+        out[_COUNTS + index] = _SQUASHED[min(s.facts[_COUNTED_FACTS[index]], _MAX_COUNTED)]
     for kind in range(len(t.PICKAXE)):
-        out[_COUNTS + len(_COUNTED_FACTS) + kind] = min(uses_left(s, kind), _MOST_USES) / _MOST_USES
+        out[_COUNTS + len(_COUNTED_FACTS) + kind] = min(uses_left(s, kind), _MAX_USES) / _MAX_USES
     for station in range(len(t.STATION_ITEM)):
         out[_NEARBY + station] = s.facts[STANDING + station]
     for index in range(len(_VISIBLE_SOURCES)):

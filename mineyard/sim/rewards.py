@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from mineyard.rules.tech_tree import TECH_TREE
-from mineyard.sim import tables as t
 from mineyard.sim.compiling import Array, Struct, compiled
-from mineyard.sim.facts import BIOMES, STRUCTURES
-from mineyard.sim.records import DIED, OK, WON
+from mineyard.sim.layout import tables as t
+from mineyard.sim.layout.facts import BIOMES, STRUCTURES
+from mineyard.sim.layout.records import DIED, OK, WON
 from mineyard.skills.table import SKILLS
 
 PARTS = ("tech_tree", "success", "time", "failure", "structure", "biome", "wood_scarce")

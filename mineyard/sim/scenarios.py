@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mineyard.core.observation import NIGHTFALL
+from mineyard.core.task import Point, Rule, Setup, Task
+from mineyard.core.task.setup import DIFFICULTIES
 from mineyard.errors import InputError
-from mineyard.sim import facts
-from mineyard.sim.body import FULL_HEALTH, PEACEFUL
 from mineyard.sim.compiling import Array, Struct
-from mineyard.sim.conditions import is_won
-from mineyard.sim.facts import BIOMES, INDEX, STRUCTURES, UNBOUNDED
-from mineyard.sim.records import DEEDS, MOST_GOAL_ROWS, SCENARIO
-from mineyard.sim.sources import KINDS, SOURCES
-from mineyard.sim.tables import RESOURCES
+from mineyard.sim.layout import facts
+from mineyard.sim.layout.conditions import is_won
+from mineyard.sim.layout.facts import BIOMES, INDEX, STRUCTURES, UNBOUNDED
+from mineyard.sim.layout.records import DEEDS, MAX_GOAL_ROWS, SCENARIO
+from mineyard.sim.layout.sources import KINDS, SOURCES
+from mineyard.sim.layout.tables import RESOURCES
+from mineyard.sim.mechanics.survival import FULL_HEALTH, PEACEFUL
 from mineyard.skills.mask import FULL_FOOD
-from mineyard.tasks import Point, Rule, Setup, Task
-from mineyard.tasks.setup import DIFFICULTIES
-from mineyard.worlds.observation import NIGHTFALL
 
 _TIMES = {None: 1000, "day": 1000, "noon": 6000, "night": NIGHTFALL, "midnight": 18000}
 _MEMBERS = {group: set(members) for members, group in facts.GROUPS.items()}
@@ -34,10 +34,10 @@ def compile_tasks(tasks: Sequence[Task]) -> Array:
         _set_up(scenario, task.setup)
         if task.success:
             rows, _ = facts.pack([is_won(task.success)])
-            if len(rows) > MOST_GOAL_ROWS:
+            if len(rows) > MAX_GOAL_ROWS:
                 raise InputError(
                     f"The success rule of {task.id} comes to {len(rows)} checks, "
-                    f"and the simulator takes {MOST_GOAL_ROWS}."
+                    f"and the simulator takes {MAX_GOAL_ROWS}."
                 )
             scenario["goal"][: len(rows)], scenario["goal_rows"] = rows, len(rows)
             scenario["goal_features"] = _goal_features(task.success)

@@ -9,33 +9,39 @@ import numpy as np
 from pydantic import JsonValue
 
 from mineyard import rules
+from mineyard.core.actions import Action, Event, Outcome
+from mineyard.core.observation import TICKS_PER_SECOND, Creature, Landmark, Observation, Position, Sighting
+from mineyard.core.state import State
+from mineyard.core.task import Task
+from mineyard.core.task.disturbances import (
+    STATIONS,
+    Displace,
+    Disturbance,
+    RemoveStation,
+    SpawnMob,
+    TakeItems,
+)
+from mineyard.core.world import MAX_SEED, Performed
 from mineyard.errors import InputError
 from mineyard.rules.methods import PICKAXES
-from mineyard.sim import facts
-from mineyard.sim import records as r
-from mineyard.sim import tables as t
-from mineyard.sim.body import PEACEFUL
-from mineyard.sim.calibration import Calibration, current_calibration
+from mineyard.sim.calibration.file import Calibration, current_calibration
+from mineyard.sim.calibration.model import compile_model
 from mineyard.sim.compiling import Struct
 from mineyard.sim.engine import advance, begin
-from mineyard.sim.facts import BIOMES, INDEX, NAMES, STRUCTURES
-from mineyard.sim.inventory import change, uses_left
-from mineyard.sim.model import compile_model
+from mineyard.sim.layout import facts
+from mineyard.sim.layout import records as r
+from mineyard.sim.layout import tables as t
+from mineyard.sim.layout.facts import BIOMES, INDEX, NAMES, STRUCTURES
+from mineyard.sim.layout.sources import KINDS, ROCK
+from mineyard.sim.mechanics.inventory import change, uses_left
+from mineyard.sim.mechanics.surroundings import ON_TRIP, look, survey_land, survey_rock
+from mineyard.sim.mechanics.survival import PEACEFUL
 from mineyard.sim.scenarios import compile_tasks
-from mineyard.sim.sources import KINDS, ROCK
-from mineyard.sim.surroundings import ON_TRIP, look, survey_land, survey_rock
-from mineyard.skills.hands import done, not_found
+from mineyard.skills.context import done, not_found
 from mineyard.skills.mask import obstacle
 from mineyard.skills.procedures.building import SIDES
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import Skill
-from mineyard.tasks import Task
-from mineyard.tasks.disturbances import STATIONS, Displace, Disturbance, RemoveStation, SpawnMob, TakeItems
-from mineyard.worlds.actions import Action, Event, Outcome
-from mineyard.worlds.base import Performed
-from mineyard.worlds.observation import TICKS_PER_SECOND, Creature, Landmark, Observation, Position, Sighting
-from mineyard.worlds.pair import LARGEST_SEED
-from mineyard.worlds.state import State
 
 _FLOOR = ("below", *(f"{side}_below" for side in SIDES))
 _WALLS = ("above", *SIDES, *(f"{side}_{height}" for side in SIDES for height in ("head", "above")))
@@ -63,8 +69,8 @@ class SimWorld:
         return {"calibration": self._calibration.digest}
 
     def begin(self, task: Task, seed: int, cancelled: Callable[[], bool] | None = None) -> "SimSession":
-        if not 0 <= seed <= LARGEST_SEED:
-            raise InputError(f"A seed is a whole number from 0 to {LARGEST_SEED}, not {seed}.")
+        if not 0 <= seed <= MAX_SEED:
+            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed}.")
         return SimSession(Simulated(task, seed, compile_model(self._calibration)))
 
 
@@ -74,8 +80,8 @@ class SimSession(SkillSession):
         self.game = game
 
     def _run(self, skill: Skill) -> Performed:
-        outcome = obstacle(skill, self._hands.seen) or self.game.run(skill)
-        self._hands.seen = self.game.observe()
+        outcome = obstacle(skill, self._context.seen) or self.game.run(skill)
+        self._context.seen = self.game.observe()
         return Performed(
             outcome, [Event(kind="death", message="The bot died.")] if self.state().deaths else []
         )

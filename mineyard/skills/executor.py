@@ -2,17 +2,17 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from mineyard import rules
+from mineyard.core.actions import Outcome
+from mineyard.core.observation import Observation
+from mineyard.core.task.disturbances import STATIONS
+from mineyard.core.task.success import Area, Rule
 from mineyard.rules.resources import count_resources, resource_of
 from mineyard.skills.demand import demand, parts_of, yields
 from mineyard.skills.mask import obstacle
 from mineyard.skills.table import Skill
-from mineyard.tasks.disturbances import STATIONS
-from mineyard.tasks.success import Area, Rule
-from mineyard.worlds.actions import Outcome
-from mineyard.worlds.observation import Observation
 
-MOST_RETRIES = 2
-MOST_LEGS = 8
+MAX_RETRIES = 2
+MAX_LEGS = 8
 """Of one `explore` step, in search of what the next step acts on."""
 
 
@@ -36,7 +36,7 @@ class PlanExecutor:
                 self._retries, self._calls = 0, self._calls + 1
                 if not self._wants_more(seen):
                     self._move_on()
-            elif last.fault == "world" and self._retries < MOST_RETRIES:
+            elif last.fault == "world" and self._retries < MAX_RETRIES:
                 self._retries += 1
             else:
                 self.failure = last
@@ -54,7 +54,7 @@ class PlanExecutor:
     def _wants_more(self, seen: Observation) -> bool:
         skill, *rest = self._plan[self.position :]
         if skill.procedure == "explore":
-            return self._calls < MOST_LEGS and bool(rest) and _is_out_of_sight(rest[0], seen)
+            return self._calls < MAX_LEGS and bool(rest) and _is_out_of_sight(rest[0], seen)
         owned = Counter(seen.inventory) + Counter(seen.worn)
         needed, held = demand([skill, *rest], self._goal, owned), count_resources(owned)
         # Where a repeat cannot start, the step that finds itself short is the one to fail.

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from mineyard import rules
+from mineyard.core.actions import Outcome
+from mineyard.core.observation import Observation
 from mineyard.rules.crafting import SMELT_TICKS
 from mineyard.rules.methods import FUELS, PICKAXES, Method
 from mineyard.skills.table import BUILDING_BLOCKS, SKILLS, STATION_RANGE, Skill, methods_of
-from mineyard.worlds.actions import Outcome
-from mineyard.worlds.observation import Observation
 
 FULL_FOOD = 20
 UNDERGROUND = 4

@@ -2,16 +2,16 @@ from collections import Counter
 
 from pydantic import JsonValue
 
-from mineyard.skills.hands import Hands, done
+from mineyard.core.actions import Action, Call, Event, Outcome
+from mineyard.core.observation import Observation
+from mineyard.core.state import State
+from mineyard.core.task.disturbances import Disturbance
+from mineyard.core.task.success import Rule
+from mineyard.core.world import Performed, Session
+from mineyard.skills.context import SkillContext, done
 from mineyard.skills.mask import allowed_skills
 from mineyard.skills.procedures import run_skill
 from mineyard.skills.table import Skill, find_skill, unknown_skill
-from mineyard.tasks.disturbances import Disturbance
-from mineyard.tasks.success import Rule
-from mineyard.worlds.actions import Action, Call, Event, Outcome
-from mineyard.worlds.base import Performed, Session
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.state import State
 
 
 class SkillSession:
@@ -21,7 +21,7 @@ class SkillSession:
         """A skill ends as soon as `goal` holds, so that nothing it does next can undo the win."""
         self._tools = tools
         self._goal = goal
-        self._hands = Hands(tools.observe())
+        self._context = SkillContext(tools.observe())
 
     def observe(self) -> Observation:
         seen = self._tools.observe()
@@ -41,24 +41,24 @@ class SkillSession:
             return Performed(Outcome.of("unknown_tool", unknown_skill(action.tool)))
         if action.args:
             return Performed(Outcome.of("bad_arguments", "A skill takes no arguments."))
-        self._hands.seen = self._tools.observe()
+        self._context.seen = self._tools.observe()
         before = self._owned()
         result = self._run(skill)
         return Performed(_summary(skill, result, self._owned() - before), result.events, result.calls)
 
     def _owned(self) -> Counter[str]:
-        return Counter(self._hands.seen.inventory) + Counter(self._hands.seen.worn)
+        return Counter(self._context.seen.inventory) + Counter(self._context.seen.worn)
 
     def _run(self, skill: Skill) -> Performed:
         calls: list[Call] = []
         events: list[Event] = []
-        routine = run_skill(self._hands, skill)
+        routine = run_skill(self._context, skill)
         try:
             move = next(routine)
             while True:
                 step = self._tools.perform(move.action)
                 state = self._tools.state()
-                self._hands.seen = self._tools.observe()
+                self._context.seen = self._tools.observe()
                 events += step.events
                 calls.append(Call(action=move.action, outcome=step.outcome, inventory=state.inventory))
                 if state.deaths:

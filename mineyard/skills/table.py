@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mineyard import rules
+from mineyard._util.suggestions import did_you_mean
+from mineyard.core.actions import ActionSpec
 from mineyard.rules.files import read_rules
 from mineyard.rules.methods import Method, methods_for
 from mineyard.rules.resources import matching
-from mineyard.worlds.actions import ActionSpec
 
 BUILDING_BLOCKS = matching(("dirt", "cobblestone", "cobbled_deepslate", "sandstone", "*_planks"), rules.ITEMS)
 STATION_RANGE = 16
@@ -84,4 +85,4 @@ def find_skill(name_or_id: str) -> Skill | None:
 
 
 def unknown_skill(name: str) -> str:
-    return f"No skill is named {name[:64]!r}.{rules.did_you_mean(name, SKILLS)}"
+    return f"No skill is named {name[:64]!r}.{did_you_mean(name, SKILLS)}"

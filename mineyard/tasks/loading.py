@@ -4,11 +4,11 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from mineyard.decoding import decode
-from mineyard.jsonfiles import KIB, FileError, find_flaw, looks_like_json, parse_json, quote, read_bytes
-from mineyard.rules import did_you_mean
-from mineyard.tasks.task import Task
-from mineyard.validation import refuse_newer, validate, without_null_fields
+from mineyard._util.decoding import decode
+from mineyard._util.jsonfiles import KIB, FileError, find_flaw, looks_like_json, parse_json, quote, read_bytes
+from mineyard._util.suggestions import did_you_mean
+from mineyard._util.validation import refuse_newer, validate, without_null_fields
+from mineyard.core.task.definition import Task
 
 MAX_TASK_BYTES = 256 * KIB
 MAX_TASK_DEPTH = 12
@@ -41,7 +41,7 @@ def task_data(text: str, source: str) -> object:
     suffix = Path(source).suffix.lower()
     if suffix == ".json" or (suffix not in (".yaml", ".yml") and looks_like_json(text)):
         return parse_json(text, source, max_bytes=MAX_TASK_BYTES)
-    from mineyard.yamlfiles import parse_yaml
+    from mineyard._util.yamlfiles import parse_yaml
 
     return parse_yaml(text, source, max_bytes=MAX_TASK_BYTES, max_depth=MAX_TASK_DEPTH)
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from mineyard import rules
+from mineyard.core.actions import Action
+from mineyard.core.minecraft_versions import DEFAULT_RULES
+from mineyard.core.observation import Cell
+from mineyard.core.state import State
 from mineyard.errors import PlatformError
 from mineyard.tasks import parse_task
-from mineyard.worlds.actions import Action
-from mineyard.worlds.console import Cell
-from mineyard.worlds.pair import Pair
-from mineyard.worlds.session import PairSession
-from mineyard.worlds.state import State
-from mineyard.worlds.versions import DEFAULT_RULES
+from mineyard.worlds.minecraft import MinecraftWorld
+from mineyard.worlds.session import BotSession
 
 _DOCTOR, _PATIENT = "MineyardDoctor", "MineyardPatient"
 _ARENA_RADIUS = 7
@@ -91,7 +91,7 @@ def _trials(x: int, y: int, z: int) -> list[tuple[str, dict[str, Any], Effect | 
     ]
 
 
-def check_world(world: Pair) -> Iterator[Check]:
+def check_world(world: MinecraftWorld) -> Iterator[Check]:
     """It builds a small stone floor where seed 0 starts."""
     task = parse_task(_TASK, "the checkup")
     idler = parse_task(
@@ -109,7 +109,9 @@ def check_world(world: Pair) -> Iterator[Check]:
         )
         x, y, z = _build_arena(doctor, patient)
         yield Check("fill and tp", doctor.state().position.block() == (x, y, z), f"at {x} {y} {z}")
-        forest = doctor.stage.console.locate("biome", f"minecraft:{rules.BIOMES['forest'].ids[0]}", (x, y, z))
+        forest = doctor.running.console.locate(
+            "biome", f"minecraft:{rules.BIOMES['forest'].ids[0]}", (x, y, z)
+        )
         seen = doctor.observe()
         yield Check(
             "locate and observe", bool(seen.radar and seen.players), f"in {seen.biome}; forest at {forest}"
@@ -117,7 +119,7 @@ def check_world(world: Pair) -> Iterator[Check]:
         for tool, args, effect in _trials(x, y, z):
             before = doctor.state()
             if tool == "use_item":
-                doctor.stage.console.summon("cow", before.position.block())
+                doctor.running.console.summon("cow", before.position.block())
             outcome = doctor.perform(Action(tool=tool, args=args)).outcome
             shown = effect is None or effect(before, doctor.state())
             doubt = " The server's state does not show it." if outcome.ok and not shown else ""
@@ -126,7 +128,7 @@ def check_world(world: Pair) -> Iterator[Check]:
             event = doctor.disturb(disturbance)
             yield Check(disturbance.kind, event.kind == "disturbance", event.message)
         yield _check_time(doctor)
-        doctor.stage.console.set_rules(DEFAULT_RULES)
+        doctor.running.console.set_rules(DEFAULT_RULES)
         yield Check("game rules", True, f"{len(DEFAULT_RULES)} were set and read back")
         if world.kind != "external":
             yield _check_reset(world, (x, y, z))
@@ -134,32 +136,32 @@ def check_world(world: Pair) -> Iterator[Check]:
         yield Check("the server", False, str(error))
 
 
-def _check_time(doctor: PairSession) -> Check:
-    stage = doctor.stage
-    before = stage.console.time("gametime")
+def _check_time(doctor: BotSession) -> Check:
+    running = doctor.running
+    before = running.console.time("gametime")
     time.sleep(_THINKING_SECONDS)
-    passed = stage.console.time("gametime") - before
+    passed = running.console.time("gametime") - before
     detail = f"{passed} ticks passed in {_THINKING_SECONDS} s between calls"
-    if stage.clock and not stage.console.release.freezes:
+    if running.clock and not running.console.release.freezes:
         return Check("time", passed > 0, f"{detail}: this version cannot be frozen")
     return Check("time", passed == 0, detail)
 
 
-def _check_reset(world: Pair, arena: Cell) -> Check:
+def _check_reset(world: MinecraftWorld, arena: Cell) -> Check:
     visit = parse_task({"id": "visit", "goal": "Look.", "setup": {"teleport": list(arena)}}, "the checkup")
-    console = world.begin(visit, 0).stage.console
+    console = world.begin(visit, 0).running.console
     x, y, z = arena
     gone = not console.is_block((x, y - 1, z - 2), _LANDMARK)
     return Check("reset", gone, f"what the last episode built is {'gone' if gone else 'still there'}")
 
 
-def _build_arena(doctor: PairSession, patient: PairSession) -> tuple[int, int, int]:
-    console, reach = doctor.stage.console, _ARENA_RADIUS
+def _build_arena(doctor: BotSession, patient: BotSession) -> tuple[int, int, int]:
+    console, reach = doctor.running.console, _ARENA_RADIUS
     x, y, z = doctor.state().position.block()
     console.fill((x - reach, y - 1, z - reach), (x + reach, y + 2, z + reach), "stone")
     console.fill((x - reach + 1, y, z - reach + 1), (x + reach - 1, y + 8, z + reach - 1), "air")
     console.set_block((x, y - 1, z - 2), _LANDMARK)
     console.teleport(doctor.username, (x, y, z))
     console.teleport(patient.username, (x + 5, y, z + 5))
-    doctor.stage.settle(0)
+    doctor.running.settle(0)
     return x, y, z

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from mineyard.core.minecraft_versions import Release
+from mineyard.core.task import Task
+from mineyard.core.task.disturbances import SpawnMob
+from mineyard.core.task.setup import Setup
 from mineyard.errors import InputError
 from mineyard.rules import MOBS
-from mineyard.tasks import Task
-from mineyard.tasks.disturbances import SpawnMob
-from mineyard.tasks.setup import Setup
-from mineyard.worlds.console import Console
-from mineyard.worlds.pair import Pair
-from mineyard.worlds.rcon import Rcon
-from mineyard.worlds.session import Stage
-from mineyard.worlds.versions import Release
+from mineyard.worlds.console.commands import Console
+from mineyard.worlds.console.rcon import Rcon
+from mineyard.worlds.minecraft import MinecraftWorld
+from mineyard.worlds.session import RunningWorld
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class SavedTerrain:
         return sorted((self.folder / "region").glob("r.*.mca"))
 
 
-class EmbeddedPair(Pair):
+class EmbeddedWorld(MinecraftWorld):
     """Our own server and the bots in one Node process, on a stepped clock."""
 
     kind = "embedded"
@@ -82,7 +82,7 @@ class EmbeddedPair(Pair):
 
     def _renew(
         self, usernames: list[str], setup: Setup, seed: int, cancelled: Callable[[], bool] | None
-    ) -> Stage:
+    ) -> RunningWorld:
         world: dict[str, object] = {"seed": seed}
         if self._terrain:
             x, z = self._terrain.spawn
@@ -96,4 +96,4 @@ class EmbeddedPair(Pair):
             assert bridge.rcon_port is not None
             self._console = Console(Rcon("127.0.0.1", bridge.rcon_port, bridge.secret), Release("1.20.1"))
         bridge.request("reset", world=world, usernames=usernames)
-        return Stage(bridge, self._console, None, cancelled)
+        return RunningWorld(bridge, self._console, None, cancelled)

@@ -3,8 +3,8 @@
 import base64
 from collections.abc import Callable
 
-from mineyard.worlds.base import Session
-from mineyard.worlds.session import PairSession
+from mineyard.core.world import Session
+from mineyard.worlds.session import BotSession
 
 Camera = Callable[[int], bytes]
 """Gives the clip of the step with this number: all since it was last asked. It starts with step 0."""
@@ -12,7 +12,7 @@ Camera = Callable[[int], bytes]
 
 def camera_of(session: Session) -> Camera | None:
     """None for a world that has no blocks."""
-    if not isinstance(session, PairSession):
+    if not isinstance(session, BotSession):
         return None
-    bridge, username = session.stage.bridge, session.username
+    bridge, username = session.running.bridge, session.username
     return lambda step: base64.b64decode(bridge.request("scene", username=username, step=step))

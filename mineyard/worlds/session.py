@@ -3,25 +3,25 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from mineyard import rules
+from mineyard.core.actions import Action, Event, Outcome
+from mineyard.core.observation import TICKS_PER_SECOND, Cell, Observation, Position
+from mineyard.core.state import State
+from mineyard.core.task import Task
+from mineyard.core.task.disturbances import Disturbance
+from mineyard.core.world import Performed
 from mineyard.rules.facts import facts_about
-from mineyard.tasks import Task
-from mineyard.tasks.disturbances import Disturbance
-from mineyard.worlds.actions import Action, Event, Outcome
-from mineyard.worlds.base import Performed
-from mineyard.worlds.bridge import WATCHDOG_SECONDS, Bridge
-from mineyard.worlds.console import Cell, Console
-from mineyard.worlds.disturbing import Disturber
-from mineyard.worlds.landmarks import MARKERS, Landmarks
-from mineyard.worlds.observation import TICKS_PER_SECOND, Observation, Position
-from mineyard.worlds.real_clock import RealClock
-from mineyard.worlds.state import State
-from mineyard.worlds.tools import ReadData, Stop, Tool, check_call
-from mineyard.worlds.truth import Truth
+from mineyard.worlds.bot.bridge import WATCHDOG_SECONDS, Bridge
+from mineyard.worlds.bot.tools import ReadData, Stop, Tool, check_call
+from mineyard.worlds.console.commands import Console
+from mineyard.worlds.console.disturbing import Disturber
+from mineyard.worlds.console.landmarks import MARKERS, Landmarks
+from mineyard.worlds.console.state_reader import StateReader
+from mineyard.worlds.real.clock import RealClock
 
 _RESPAWN_LEVEL = 4
 
 
-class Stage:
+class RunningWorld:
     """A world that is set up, and what its players share."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Stage:
         with self._time_passing():
             self.bridge.request("settle", ticks=ticks)
 
-    def perform(self, moves: Sequence[tuple["PairSession", Action]]) -> list[Performed]:
+    def perform(self, moves: Sequence[tuple["BotSession", Action]]) -> list[Performed]:
         """Runs one action for each of several players, starting on the same tick."""
         checked = [_without_bot(check_call(action)) for _, action in moves]
         calls = [
@@ -77,53 +77,55 @@ def _without_bot(checked: Tool | Outcome) -> Tool | Outcome:
     return checked
 
 
-class PairSession:
+class BotSession:
     """One bot on a stage."""
 
-    def __init__(self, stage: Stage, username: str, task: Task, spawn: Cell) -> None:
-        self.stage = stage
+    def __init__(self, running: RunningWorld, username: str, task: Task, spawn: Cell) -> None:
+        self.running = running
         self.username = username
         self._spawn = spawn
-        self._landmarks = Landmarks(stage.console)
-        self._truth = Truth(stage.console, username, task, self._landmarks)
+        self._landmarks = Landmarks(running.console)
+        self._state_reader = StateReader(running.console, username, task, self._landmarks)
         self._deaths = 0
 
     def observe(self) -> Observation:
-        seen = self.stage.bridge.request("observe", username=self.username, markers=list(MARKERS))
+        seen = self.running.bridge.request("observe", username=self.username, markers=list(MARKERS))
         self._landmarks.note_markers(seen.pop("markers"))
         return Observation.model_validate(
             seen
             | {
                 "biome": rules.biome_of(seen["biome"]),
-                "time_of_day": self._truth.time_of_day(),
+                "time_of_day": self._state_reader.time_of_day(),
                 "structures": self._landmarks.near(Position(**seen["position"]).block()),
             }
         )
 
     def state(self) -> State:
-        return self._truth.read(self.stage.bridge.request("surroundings", username=self.username))
+        return self._state_reader.read(self.running.bridge.request("surroundings", username=self.username))
 
     def perform(self, action: Action) -> Performed:
-        return self.stage.perform([(self, action)])[0]
+        return self.running.perform([(self, action)])[0]
 
     def disturb(self, disturbance: Disturbance) -> Event:
-        return Disturber(self.stage.console, self.username, self.observe, self.stage.settle).fire(disturbance)
+        return Disturber(self.running.console, self.username, self.observe, self.running.settle).fire(
+            disturbance
+        )
 
     def heard(self) -> list[tuple[str, str]]:
         """Who said what in the game's chat since this was last asked."""
-        lines = self.stage.bridge.request("heard", username=self.username)
+        lines = self.running.bridge.request("heard", username=self.username)
         return [(line["username"], line["message"]) for line in lines]
 
     def take_in(self, action: Action, reply: dict[str, Any]) -> Performed:
         outcome = Outcome.of(**reply["outcome"])
         events = [Event(**event) for event in reply["events"]]
-        self._truth.note(action, outcome)
+        self._state_reader.note(action, outcome)
         if any(event.kind == "unstuck" and event.data["level"] == _RESPAWN_LEVEL for event in events):
             # A teleport, where `/kill` would count as a death and cost the inventory.
-            if not self.stage.console.put_on_surface(self.username, *self._spawn[::2]):
-                self.stage.console.teleport(self.username, self._spawn)
-            self.stage.settle(0)
-        if (deaths := self._truth.deaths()) > self._deaths:
+            if not self.running.console.put_on_surface(self.username, *self._spawn[::2]):
+                self.running.console.teleport(self.username, self._spawn)
+            self.running.settle(0)
+        if (deaths := self._state_reader.deaths()) > self._deaths:
             self._deaths = deaths
             events.append(Event(kind="death", message=f"{self.username} died."))
         return Performed(outcome, events)

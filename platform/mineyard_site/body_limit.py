@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from apps.common import disk_space
-from mineyard.jsonfiles import MIB
+from mineyard._util.jsonfiles import MIB
 from mineyard_site import full_disk
 from mineyard_site.access.callers import headers_of, user_of
 from mineyard_site.accounts.roles import Role, role_of

@@ -8,7 +8,7 @@ from mineyard.cli import app, run
 from mineyard.cli.output import AsJson, emit, say
 from mineyard_site.backup import cli as backups
 
-MOST_WORKERS = 64
+MAX_WORKERS = 64
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
@@ -18,8 +18,8 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")
 def up(
     host: Host = "127.0.0.1",
     port: Port = 8000,
-    workers: Annotated[int, typer.Option(min=0, max=MOST_WORKERS, help="Episodes to play at once.")] = 2,
-    trainers: Annotated[int, typer.Option(min=0, max=MOST_WORKERS, help="Trainings to run at once.")] = 1,
+    workers: Annotated[int, typer.Option(min=0, max=MAX_WORKERS, help="Episodes to play at once.")] = 2,
+    trainers: Annotated[int, typer.Option(min=0, max=MAX_WORKERS, help="Trainings to run at once.")] = 1,
 ) -> None:
     """Run the platform: its pages, its API and its workers."""
     from mineyard_site.up.serve import serve
@@ -30,17 +30,17 @@ def up(
 @app.command()
 def web(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Run only the pages and the API. It migrates the database first."""
-    from mineyard_site.up import apart
+    from mineyard_site.up import single_role
 
-    apart.web(host, port)
+    single_role.web(host, port)
 
 
 @app.command()
 def reaper() -> None:
     """Run only the reaper, which requeues the jobs of silent workers."""
-    from mineyard_site.up import apart
+    from mineyard_site.up import single_role
 
-    apart.reaper()
+    single_role.reaper()
 
 
 @app.command()
@@ -54,13 +54,13 @@ def worker(
             show_default=False,
         ),
     ] = None,
-    slots: Annotated[int, typer.Option(min=1, max=MOST_WORKERS, help="Jobs to run at once.")] = 1,
+    slots: Annotated[int, typer.Option(min=1, max=MAX_WORKERS, help="Jobs to run at once.")] = 1,
 ) -> None:
     """Work for a platform that runs elsewhere, through its database and its Redis."""
-    from mineyard_site.up import apart
-    from workers import abilities
+    from mineyard_site.up import single_role
+    from workers import queues as abilities
 
-    apart.workers(abilities.checked(queues) if queues else abilities.world_queues(), slots)
+    single_role.workers(abilities.checked(queues) if queues else abilities.world_queues(), slots)
 
 
 UserName = Annotated[str | None, typer.Argument(help="The first admin, if left out.", show_default=False)]

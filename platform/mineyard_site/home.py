@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from mineyard import folders, saving
+from mineyard._util import folders, saving
 from mineyard.errors import InputError
 from mineyard_site import environment
 

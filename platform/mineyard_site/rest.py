@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from apps.common.errors import RefusedError
-from mineyard.jsonfiles import FileError, parse_json
+from mineyard._util.jsonfiles import FileError, parse_json
 
 
 class CheckedJSONParser(JSONParser):

@@ -4,8 +4,8 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from mineyard._util.version import __version__
 from mineyard.errors import InputError
-from mineyard.version import __version__
 
 Migrations = frozenset[tuple[str, str]]
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.urls import path
 
+from apps.runs.live.viewer import EpisodeViewer
 from apps.runs.remote.socket import remote_agent
-from apps.runs.viewer import EpisodeViewer
 from apps.training.viewer import TrainingViewer
 
 

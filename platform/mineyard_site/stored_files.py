@@ -7,7 +7,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-from mineyard import saving
+from mineyard._util import saving
 
 
 class SyncedStorage(FileSystemStorage):

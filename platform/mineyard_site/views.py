@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from apps.common import disk_space
-from apps.runs import nudges
+from apps.runs.jobs import notify
 from apps.runs.models import Installation
 
 
@@ -19,7 +19,7 @@ def health(request: HttpRequest) -> JsonResponse:
         database = True
     except Error:
         database = False
-    redis, shortage = nudges.redis_answers(), disk_space.shortage()
+    redis, shortage = notify.redis_answers(), disk_space.shortage()
     status = "down" if not database else "ok" if redis and not shortage else "degraded"
     code = HTTPStatus.OK if database else HTTPStatus.SERVICE_UNAVAILABLE
     reply = {"status": status, "database": database, "redis": redis}

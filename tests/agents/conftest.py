@@ -1,8 +1,8 @@
 import pytest
 
 from mineyard.agents import Briefing
+from mineyard.core.actions import ActionSpec
 from mineyard.tasks import load_task
-from mineyard.worlds.actions import ActionSpec
 from tests.agents.providers import SERVERS, SignedIn
 
 
@@ -30,8 +30,8 @@ def server(request, monkeypatch, tmp_path):
     name = getattr(request, "param", "openai")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("azure.identity.DefaultAzureCredential", SignedIn)
-    monkeypatch.setattr("mineyard.agents.llm.retries.FIRST_PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr("mineyard.agents.llm.retries.RATE_WINDOW_SECONDS", 0)
+    monkeypatch.setattr("mineyard.providers.retries.FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("mineyard.providers.retries.RATE_WINDOW_SECONDS", 0)
     with SERVERS[name]() as server:
         for variable, value in server.environment.items():
             monkeypatch.setenv(variable, value)

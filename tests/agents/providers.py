@@ -6,9 +6,9 @@ import pytest
 from azure.core.credentials import AccessToken
 
 from mineyard.agents import ModelSettings, make_agent
+from mineyard.core.actions import Outcome
 from mineyard.episodes.episode import brief
 from mineyard.tasks import load_task
-from mineyard.worlds.actions import Outcome
 from tests.support import provider_servers as servers
 from tests.support.openai_server import KEY, OpenAIServer
 from tests.support.responses_server import CopilotResponsesServer, ResponsesServer

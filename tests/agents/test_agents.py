@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from mineyard.agents import check_spec, make_agent
+from mineyard.core.actions import Action
 from mineyard.errors import InputError
-from mineyard.worlds.actions import Action
 from tests.support.traces import observe
 
 

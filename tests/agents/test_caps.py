@@ -4,13 +4,13 @@ import pytest
 from pydantic import ValidationError
 
 from mineyard import load_task, play_episode, score_trace
+from mineyard._util.validation import validate
 from mineyard.agents import Endpoint, ModelSettings, make_agent, probe
+from mineyard.core.trace import usage_of
+from mineyard.core.usage import Tokens, Usage
 from mineyard.episodes.files import parse_trace, trace_json
-from mineyard.episodes.replay import replay
-from mineyard.episodes.trace import usage_of
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import InputError, PlatformError
-from mineyard.usage import Tokens, Usage
-from mineyard.validation import validate
 from tests.support.openai_server import KEY, Raw, says, tool_call
 from tests.support.traces import Story
 
@@ -44,7 +44,7 @@ def test_a_spent_cap_is_a_failure_that_replays(world, server, cap, reason, steps
     assert not score_trace(trace).success
     assert usage_of(trace) == trace.usage
     assert (trace.usage.tokens, trace.usage.cost) == (107 * steps, pytest.approx(A_REPLY * steps))
-    assert replay(trace, world=world).verified
+    assert verify_trace(trace, world=world).verified
 
 
 def test_a_cap_that_cannot_be_counted_is_refused_by_the_probe(server):

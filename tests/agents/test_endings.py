@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from mineyard.agents.llm import transport
-from mineyard.episodes.request_log import RequestLog
+from mineyard.core.request_log import RequestLog
 from mineyard.errors import CancelledError, ProviderError
+from mineyard.providers import transport
 from tests.agents.providers import SERVERS, play, playing
 from tests.support.openai_server import Ended, Raw, failure, says, tool_call
 

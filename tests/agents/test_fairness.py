@@ -7,8 +7,9 @@ import pytest
 
 from mineyard import load_task, make_agent
 from mineyard.agents import code_version
+from mineyard.core.task import Rule
 from mineyard.episodes.episode import brief
-from mineyard.tasks import Rule, bundled_tasks
+from mineyard.tasks import bundled_tasks
 from tests.support.traces import observe
 
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from mineyard._util.jsonfiles import find_flaw
 from mineyard.agents import ModelSettings, make_agent
 from mineyard.agents.llm.agent import HISTORY_CHARACTERS
+from mineyard.core.actions import Action, Outcome
 from mineyard.errors import InputError, PlatformError
-from mineyard.jsonfiles import find_flaw
-from mineyard.worlds.actions import Action, Outcome
 from tests.support.openai_server import KEY, Raw, failure, last_observation, says, tool_call
 from tests.support.traces import observe
 

@@ -2,7 +2,7 @@ import pytest
 
 from mineyard import load_task, make_agent, play_episode, score_trace
 from mineyard.episodes.files import parse_trace, trace_json
-from mineyard.episodes.replay import replay
+from mineyard.episodes.verifying import verify_trace
 from tests.support.openai_server import KEY, failure, last_observation, says, tool_call
 
 
@@ -25,7 +25,7 @@ def test_a_model_that_makes_every_mistake_still_gathers_wood(world, server):
     card = score_trace(trace)
     assert (card.success, card.lost_at["tool_use"], card.capabilities.adaptation) == (True, [1, 2, 3], 1)
     assert KEY not in trace_json(trace)
-    assert replay(parse_trace(trace_json(trace), "trace"), world=world).verified
+    assert verify_trace(parse_trace(trace_json(trace), "trace"), world=world).verified
 
 
 def test_a_model_can_play_with_skills(world, server):

@@ -10,9 +10,9 @@ import pytest
 from azure.core.exceptions import ClientAuthenticationError
 
 from mineyard.agents import Endpoint, ModelSettings, make_agent, probe
-from mineyard.episodes.request_log import RequestLog
+from mineyard.core.actions import Action
+from mineyard.core.request_log import RequestLog
 from mineyard.errors import InputError, PlatformError
-from mineyard.worlds.actions import Action
 from tests.agents.providers import DONE, SERVERS, SignedIn, only, play, playing
 from tests.support.openai_server import KEY, OpenAIServer, Raw, says, tool_call
 from tests.support.provider_servers import (

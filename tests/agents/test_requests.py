@@ -8,10 +8,10 @@ import genai_prices
 import pytest
 
 from mineyard.agents import Endpoint, ModelSettings, make_agent, probe
-from mineyard.agents.llm import retries
-from mineyard.episodes.request_log import RequestLog
+from mineyard.core.request_log import RequestLog
+from mineyard.core.usage import dollars
 from mineyard.errors import InputError, ProviderError, ResumeError
-from mineyard.usage import dollars
+from mineyard.providers import retries
 from tests.agents.providers import only, play, playing
 from tests.support.openai_server import Raw, failure, says, tool_call
 

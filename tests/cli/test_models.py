@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from mineyard import read_trace
+from mineyard.core.transcripts import unpack
 from mineyard.episodes.recording import SUFFIX, read_line
 from mineyard.episodes.recording_files import parse_recording
-from mineyard.episodes.transcripts import unpack
 from tests.support.openai_server import OpenAIServer, Raw, expert_model, failure, is_probe, says, tool_call
 from tests.support.responses_server import ResponsesServer
 

@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
+from mineyard._util.saving import check_writable, write_text
 from mineyard.errors import InputError, PlatformError
-from mineyard.saving import check_writable, write_text
 
 
 def test_a_file_is_on_the_disk_before_it_gets_its_name_and_its_name_after(tmp_path, monkeypatch):

@@ -1,13 +1,13 @@
 import pytest
 
 from mineyard.agents import ForfeitError, make_agent
+from mineyard.core.actions import Action
 from mineyard.episodes.contests import winner
 from mineyard.episodes.loop import Seat, play_match
-from mineyard.episodes.replay import replay
 from mineyard.episodes.standby import free_form, play_on_standby
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import CancelledError
 from mineyard.tasks import load_task
-from mineyard.worlds.actions import Action
 from tests.support.scenes import Scripted, task_with
 from tests.support.traces import Story
 
@@ -54,7 +54,7 @@ def test_whoever_forfeits_a_duel_stands_still_and_loses(world):
     gone, stayed = play_match(world, seats, 1)
     assert (gone.ended_reason, gone.steps, stayed.ended_reason) == ("disconnected", [], "success")
     assert winner(gone, stayed) == "second"
-    assert replay(gone, other=stayed, world=world).verified
+    assert verify_trace(gone, other=stayed, world=world).verified
 
 
 def test_a_duel_ends_with_the_first_death_whatever_its_cause(world):
@@ -65,7 +65,7 @@ def test_a_duel_ends_with_the_first_death_whatever_its_cause(world):
         world, (Seat(doomed, Scripted(*[WAIT] * 30)), Seat(distant, Scripted(*[WAIT] * 30))), 1
     )
     assert (red.ended_reason, blue.ended_reason, winner(red, blue)) == ("died", "opponent_died", "second")
-    assert replay(blue, other=red, world=world).verified
+    assert verify_trace(blue, other=red, world=world).verified
 
 
 def test_a_bot_stands_by_until_it_is_given_a_goal(world):
@@ -73,7 +73,7 @@ def test_a_bot_stands_by_until_it_is_given_a_goal(world):
     trace = play_on_standby(world, Scripted(("jump", {})), 1, polls.__next__, setting=task_with({"dirt": 2}))
     assert (trace.task.goal, trace.task.success, trace.ended_reason) == ("Jump for joy.", None, "stopped")
     assert trace.initial_state.inventory == {"dirt": 2}
-    assert replay(trace, world=world).verified
+    assert verify_trace(trace, world=world).verified
     with pytest.raises(CancelledError):
         play_on_standby(world, Scripted(), 1, lambda: None, cancelled=iter([False, True]).__next__)
 

@@ -6,11 +6,11 @@ import pytest
 
 from mineyard.agents import make_agent
 from mineyard.agents.expert import Expert
+from mineyard.core.trace import Trace
 from mineyard.episodes.loop import play_episode
-from mineyard.episodes.replay import replay
-from mineyard.episodes.trace import Trace
+from mineyard.episodes.opening import open_world
+from mineyard.episodes.verifying import verify_trace
 from mineyard.tasks import load_task
-from mineyard.worlds.catalog import open_world
 
 GOLDEN = Path(__file__).with_name("golden_digests.json")
 GOLDEN_EPISODES = [
@@ -42,7 +42,7 @@ def test_one_seed_gives_one_digest(world, played):
 
 @pytest.mark.parametrize("episode", GOLDEN_EPISODES)
 def test_behaviour_changes_only_with_the_world_version(world, episode):
-    """If the game changed, raise `EmbeddedPair.version` and add its digests. If only the expert did,
+    """If the game changed, raise `EmbeddedWorld.version` and add its digests. If only the expert did,
     renew them."""
     task, seed, actions = episode.split()
     trace = play_episode(world, load_task(task), Expert(), int(seed), actions=actions)
@@ -70,7 +70,7 @@ def edited(trace, change):
     ],
 )
 def test_replay_names_the_first_difference(world, played, change, difference):
-    verdict = replay(edited(played, change), world=world)
+    verdict = verify_trace(edited(played, change), world=world)
     assert not verdict.verified
     assert verdict.first_difference.startswith(difference)
 
@@ -79,4 +79,4 @@ def test_replay_names_the_first_difference(world, played, change, difference):
 def test_random_play_replays(world, actions):
     trace = play_episode(world, load_task("obtain_wooden_pickaxe"), make_agent("random"), 2, actions=actions)
     assert trace.ended_reason != "error"
-    assert replay(trace, world=world).verified
+    assert verify_trace(trace, world=world).verified

@@ -2,7 +2,7 @@ import pytest
 
 from mineyard.agents import make_agent
 from mineyard.episodes.loop import Seat, play_match
-from mineyard.episodes.replay import replay
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import InputError
 from mineyard.tasks import load_task
 from tests.support.scenes import Scripted, task_with
@@ -19,9 +19,9 @@ def test_a_duel_is_decided_by_the_servers_death_and_replays_with_both_traces(wor
     assert red.provenance.match.usernames == ("Red", "Blue")
     assert (red.ended_reason, red.final_state.killed_players) == ("success", ["Blue"])
     assert (blue.ended_reason, blue.final_state.killed_players) == ("died", [])
-    assert replay(blue, other=red, world=world).verified
+    assert verify_trace(blue, other=red, world=world).verified
     with pytest.raises(InputError, match="one side of a match"):
-        replay(red, world=world)
+        verify_trace(red, world=world)
 
 
 def test_both_calls_of_a_turn_share_their_game_time(world):

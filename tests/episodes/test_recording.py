@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mineyard._util.jsonfiles import FileError
 from mineyard.agents.expert import Expert
+from mineyard.core.transcripts import Packer, Transcript, unpack
 from mineyard.episodes import recording as recordings
 from mineyard.episodes.loop import Seat, play_episode, play_match
 from mineyard.episodes.recording import Recording, read_line
 from mineyard.episodes.recording_files import parse_recording
-from mineyard.episodes.transcripts import Packer, Transcript, unpack
 from mineyard.errors import PlatformError
-from mineyard.jsonfiles import FileError
 from mineyard.tasks import load_task
 from tests.support.scenes import Scripted, task_with
 from tests.support.watching import assert_shows_what_the_agent_saw, watch

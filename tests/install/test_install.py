@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mineyard.programs import find_node, find_redis
+from mineyard._util.programs import find_node, find_redis
 from tests.platform.running import DIRECT, Platform
 
 ROOT = Path(__file__).parents[2]

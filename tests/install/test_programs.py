@@ -2,7 +2,7 @@
 
 import pytest
 
-from mineyard import programs
+from mineyard._util import programs
 from mineyard.errors import PlatformError
 
 CONDA = """

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from mineyard.datasets.samples import Query, Sample
 from mineyard.learning.planners.data import TrainingData
 from mineyard.learning.planners.settings import DTSettings, T5Settings
-from mineyard.plans.samples import Query, Sample
 
 WOOD = ("harvest_wood", "craft_planks_and_sticks", "craft_crafting_table", "craft_wooden_pickaxe")
 STONE = (*WOOD, "mine_stone", "craft_stone_pickaxe")

@@ -8,7 +8,7 @@ from mineyard.learning.checkpoints import read_checkpoint
 from mineyard.learning.planners import load_planner
 from mineyard.learning.planners.training import train_planner
 from mineyard.learning.training import train
-from mineyard.plans.evaluation import evaluate
+from mineyard.planning.evaluation import evaluate
 from tests.learning.conftest import quick
 from tests.learning.planners import data, small_dt, small_t5
 from tests.support.simulated import make_task

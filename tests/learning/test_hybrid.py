@@ -3,13 +3,13 @@ import json
 import pytest
 
 from mineyard.agents import ModelSettings, make_agent
-from mineyard.agents.hybrid import MOST_PLANS, HybridAgent, PlannerAgent, goal_name
+from mineyard.agents.hybrid import MAX_PLANS, HybridAgent, PlannerAgent, goal_name
+from mineyard.core.trace import usage_of
+from mineyard.core.transcripts import unpack
 from mineyard.episodes.loop import play_episode
 from mineyard.episodes.recording import Recording, read_line
-from mineyard.episodes.trace import usage_of
-from mineyard.episodes.transcripts import unpack
 from mineyard.learning.agent import CheckpointAgent, find_checkpoint
-from mineyard.plans.planners import make_planner
+from mineyard.planning.planners import make_planner
 from mineyard.sim.world import SimWorld
 from mineyard.tasks import load_task
 from tests.agents.conftest import server  # noqa: F401
@@ -80,7 +80,7 @@ def test_it_notices_a_disturbance_and_plans_again(trained, task):
 def test_a_planner_whose_plans_never_end_the_task_is_not_asked_without_end(policy):
     planner = Says("harvest_wood")
     _, thoughts = play(HybridAgent(planner, policy), "iron_pickaxe")
-    assert (len(planner.asked), "The policy rates" in thoughts[-1]) == (MOST_PLANS, True)
+    assert (len(planner.asked), "The policy rates" in thoughts[-1]) == (MAX_PLANS, True)
 
 
 def test_a_goal_is_named_by_its_rule_and_not_by_its_id():

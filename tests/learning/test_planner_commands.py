@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from mineyard.datasets.files import write_dataset
 from mineyard.learning.checkpoints import MAX_BYTES, read_checkpoint
 from mineyard.learning.planners import load_planner
-from mineyard.plans.files import write_dataset
 from tests.learning.planners import WOOD, WOODEN_PICKAXE, lessons
 
 SMALL = "--members 1 --width 32 --layers 1 --batch-size 16 --learning-rate 0.01 --dropout 0"

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from mineyard.datasets.samples import Sample
 from mineyard.errors import CancelledError, InputError, PlatformError
 from mineyard.learning.checkpoints import CheckpointError, read_checkpoint, write_checkpoint
 from mineyard.learning.planners import decoding, load_planner, storage
@@ -14,9 +15,8 @@ from mineyard.learning.planners.network import chances
 from mineyard.learning.planners.objectives import reward
 from mineyard.learning.planners.settings import T5Settings
 from mineyard.learning.planners.training import train_planner
-from mineyard.plans.evaluation import cross_validate, evaluate
-from mineyard.plans.execution import execute
-from mineyard.plans.samples import Sample
+from mineyard.planning.evaluation import cross_validate, evaluate
+from mineyard.planning.execution import execute
 from tests.learning.planners import STONE, STONE_PICKAXE, WOOD, WOODEN_PICKAXE, data, small_dt, small_t5
 
 BROKEN = ("harvest_wood", "craft_planks_and_sticks", "craft_wooden_pickaxe")

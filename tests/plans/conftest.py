@@ -1,6 +1,6 @@
 import pytest
 
-from mineyard.plans.files import read_dataset
+from mineyard.datasets.files import read_dataset
 from tests.agents.conftest import server
 from tests.cli.conftest import mineyard
 

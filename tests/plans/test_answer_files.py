@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from mineyard.jsonfiles import FileError
-from mineyard.plans.answers import parse_answers
+from mineyard._util.jsonfiles import FileError
+from mineyard.planning.answers import parse_answers
 
 ROWS = [
     {"sample_id": 72, "model": "a", "response": "1. Chop wood\n2. Dig, then smelt"},

@@ -2,12 +2,12 @@ from itertools import product
 
 import pytest
 
-from mineyard.plans.checking import check_dataset, check_sample
-from mineyard.plans.execution import execute
-from mineyard.plans.files import read_dataset
-from mineyard.plans.mapping import map_steps, unknown_steps
-from mineyard.plans.prerequisites import nodes_of
-from mineyard.plans.repair import propose_repair
+from mineyard.datasets.files import read_dataset
+from mineyard.datasets.mapping import map_steps, unknown_steps
+from mineyard.planning.checking import check_dataset, check_sample
+from mineyard.planning.execution import execute
+from mineyard.planning.prerequisites import nodes_of
+from mineyard.planning.repair import propose_repair
 from mineyard.skills.table import SKILLS
 from tests.support.samples import IRON, STONE, WOODEN, sample
 

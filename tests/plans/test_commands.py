@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mineyard.plans.files import read_dataset, write_dataset
+from mineyard.datasets.files import read_dataset, write_dataset
 from tests.support.openai_server import failure, says, tool_call
 from tests.support.samples import STONE, WOODEN, sample
 

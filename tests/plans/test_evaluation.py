@@ -5,11 +5,11 @@ import pytest
 
 from mineyard.agents import ModelSettings
 from mineyard.errors import InputError
-from mineyard.plans.answers import parse_answers, read_answers, score_answers
-from mineyard.plans.evaluation import cross_validate, evaluate, remaining
-from mineyard.plans.metrics import compare
-from mineyard.plans.planners import make_planner
-from mineyard.plans.starter import starter_samples
+from mineyard.planning.answers import parse_answers, read_answers, score_answers
+from mineyard.planning.evaluation import cross_validate, evaluate, remaining
+from mineyard.planning.metrics import compare
+from mineyard.planning.planners import make_planner
+from mineyard.planning.starter import starter_samples
 from mineyard.skills.table import SKILLS
 from tests.support.openai_server import says, tool_call
 from tests.support.provider_servers import AnthropicServer, OllamaServer

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from benchmarks.checker import play, staged
-from mineyard.plans.execution import execute, next_steps
-from mineyard.plans.generation import varied_queries
-from mineyard.plans.rehearsal import Rehearsal, calibration
-from mineyard.plans.samples import Query
-from mineyard.plans.search import best_plan
-from mineyard.plans.vocabulary import TASKS
+from mineyard.core.actions import Action
+from mineyard.datasets.samples import Query
+from mineyard.datasets.vocabulary import TASKS
+from mineyard.planning.execution import execute, next_steps
+from mineyard.planning.generation import varied_queries
+from mineyard.planning.search import best_plan
+from mineyard.planning.simulation import PlanSimulation, calibration
 from mineyard.sim.world import SimWorld
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.table import SKILLS
-from mineyard.worlds.actions import Action
 from tests.support.samples import IRON, STONE, WOODEN, sample
 
 
@@ -101,15 +101,15 @@ def test_the_compiled_executor_does_what_the_live_one_does():
         plan = [step for step in best_plan(query) if step in fillers and dice.random() < 0.95]
         for _ in range(dice.randrange(3)):
             plan.insert(dice.randint(len(plan) // 2, len(plan)), dice.choice(fillers + plan * 4))
-        task, rehearsal = staged(query), Rehearsal(query)
-        rehearsal.run(tuple(plan))
+        task, simulation = staged(query), PlanSimulation(query)
+        simulation.run(tuple(plan))
         session, executor = world.begin(task, 0), PlanExecutor([SKILLS[step] for step in plan], task.success)
         last = None
         while skill := executor.next_skill(session.observe(), last):
             last = session.perform(Action(tool=skill.name)).outcome
         held = session.state().inventory
-        assert executor.position == rehearsal.position, (query, plan)
-        assert held == {item: count for item, count in rehearsal.inventory.items() if item in held}, plan
+        assert executor.position == simulation.position, (query, plan)
+        assert held == {item: count for item, count in simulation.inventory.items() if item in held}, plan
         endings.append(executor.failure is None)
     assert 30 < sum(endings) < 90
 

@@ -7,13 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mineyard.decoding import decode
-from mineyard.formulas import escape_formulas
-from mineyard.jsonfiles import FileError
-from mineyard.plans import files, formats
-from mineyard.plans.files import FORMATS, export, parse_dataset, parse_with_notes, read_dataset, write_dataset
-from mineyard.plans.rows import field_named, parse_sample
-from mineyard.plans.samples import Sample
+from mineyard._util.decoding import decode
+from mineyard._util.formulas import escape_formulas
+from mineyard._util.jsonfiles import FileError
+from mineyard.datasets import files, formats
+from mineyard.datasets.files import (
+    FORMATS,
+    export,
+    parse_dataset,
+    parse_with_notes,
+    read_dataset,
+    write_dataset,
+)
+from mineyard.datasets.rows import field_named, parse_sample
+from mineyard.datasets.samples import Sample
 
 EXPECTED = Sample(
     id=7,

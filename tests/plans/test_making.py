@@ -4,18 +4,18 @@ from itertools import islice
 import pytest
 
 from mineyard.agents import ModelSettings, make_agent
+from mineyard.datasets.samples import Query
+from mineyard.datasets.traces import sample_from_trace
+from mineyard.datasets.vocabulary import BIOMES, STRUCTURES
 from mineyard.episodes.loop import play_episode
 from mineyard.errors import InputError
-from mineyard.plans.augmentation import augment
-from mineyard.plans.checking import check_dataset, check_sample
-from mineyard.plans.execution import execute
-from mineyard.plans.generation import contexts, generate
-from mineyard.plans.rehearsal import Rehearsal, calibration
-from mineyard.plans.samples import Query
-from mineyard.plans.search import best_plan, cost_of
-from mineyard.plans.starter import starter_samples, starter_verdict
-from mineyard.plans.traces import sample_from_trace
-from mineyard.plans.vocabulary import BIOMES, STRUCTURES
+from mineyard.planning.augmentation import augment
+from mineyard.planning.checking import check_dataset, check_sample
+from mineyard.planning.execution import execute
+from mineyard.planning.generation import contexts, generate
+from mineyard.planning.search import best_plan, cost_of
+from mineyard.planning.simulation import PlanSimulation, calibration
+from mineyard.planning.starter import starter_samples, starter_verdict
 from mineyard.sim.world import SimWorld
 from mineyard.tasks import load_task
 from tests.support.openai_server import says, tool_call
@@ -41,11 +41,11 @@ def test_the_starter_dataset_is_what_generate_writes(starter):
 
 def test_the_context_matters_just_where_the_blind_plan_is_worse(starter):
     for one in starter[::7]:
-        blind, rehearsal = best_plan(Query(one.task)), Rehearsal(one.query)
+        blind, simulation = best_plan(Query(one.task)), PlanSimulation(one.query)
         assert (
             one.context_matters
             == (one.plan != blind)
-            == (cost_of(rehearsal, one.plan) < cost_of(rehearsal, blind))
+            == (cost_of(simulation, one.plan) < cost_of(simulation, blind))
         )
 
 
@@ -67,10 +67,12 @@ def test_varied_samples_are_seeded_and_no_step_of_theirs_is_spare():
     assert samples == list(generate(25, seed=1)) != list(generate(25, seed=2))
     assert set(check_dataset(samples)) == {starter_verdict()}
     for one in samples:
-        rehearsal = Rehearsal(one.query)
+        simulation = PlanSimulation(one.query)
         for gap in range(len(one.plan)):
             if "loot" not in "".join(one.plan) and "chest" not in "".join(one.plan):
-                assert cost_of(rehearsal, one.plan[:gap] + one.plan[gap + 1 :]) > cost_of(rehearsal, one.plan)
+                assert cost_of(simulation, one.plan[:gap] + one.plan[gap + 1 :]) > cost_of(
+                    simulation, one.plan
+                )
     with pytest.raises(InputError, match="goal of make_bed"):
         next(generate(1, tasks=["make_bed"]))
 

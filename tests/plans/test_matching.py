@@ -1,6 +1,6 @@
 import pytest
 
-from mineyard.plans.matching import match_answer, match_step
+from mineyard.datasets.matching import match_answer, match_step
 from mineyard.skills.table import SKILLS
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mineyard.plans.answers import read_answers
-from mineyard.plans.files import read_dataset
+from mineyard.datasets.files import read_dataset
+from mineyard.planning.answers import read_answers
 from mineyard.tasks import parse_task, read_task
 
 

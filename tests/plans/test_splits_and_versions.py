@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from mineyard.jsonfiles import FileError
-from mineyard.plans.findings import cross_findings
-from mineyard.plans.splits import PARTS, Split, fold_parts, make_split, parse_split, stratified_split
-from mineyard.plans.versions import content_hash, diff_samples, diff_steps
-from mineyard.plans.vocabulary import TASKS
+from mineyard._util.jsonfiles import FileError
+from mineyard.datasets.splits import PARTS, Split, fold_parts, make_split, parse_split, stratified_split
+from mineyard.datasets.versions import content_hash, diff_samples, diff_steps
+from mineyard.datasets.vocabulary import TASKS
+from mineyard.planning.findings import cross_findings
 from tests.support.samples import sample
 
 SAMPLES = [sample(task=TASKS[n % 4], y_level=n, id=n) for n in range(200)]

@@ -4,10 +4,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from mineyard.jsonfiles import FileError
-from mineyard.plans import workbooks
-from mineyard.plans.answers import parse_answers
-from mineyard.plans.files import parse_dataset, parse_with_notes
+from mineyard._util.jsonfiles import FileError
+from mineyard.datasets import workbooks
+from mineyard.datasets.files import parse_dataset, parse_with_notes
+from mineyard.planning.answers import parse_answers
 
 HEADER = ["ID", "Task", "Reasoning path", "Y level", "Context matters", "Health", "Reasoning text"]
 ROWS = [

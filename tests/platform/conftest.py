@@ -6,10 +6,11 @@ from django.core.cache import caches
 from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
-from apps.runs import benchmarks, catalog, selectors
-from apps.runs.charges import charge
-from apps.runs.traces import store_progress, store_result
-from mineyard.episodes.trace import usage_of
+from apps.runs import catalog, selectors
+from apps.runs.queue import benchmarks
+from apps.runs.results.charges import charge
+from apps.runs.results.traces import store_progress, store_result
+from mineyard.core.trace import usage_of
 from mineyard_site.accounts.models import ApiToken
 from tests.platform import databases
 from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform, sign_in

@@ -6,9 +6,9 @@ from apps.leaderboard import suites
 from apps.leaderboard.models import Suite
 from apps.runs import catalog
 from apps.runs.models import Agent, Run, Status
-from apps.runs.traces import store_summary
+from apps.runs.results.traces import store_summary
 from mineyard.scoring import SCORER_VERSION
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 
 TASKS = ("gather_wood", "stone_pickaxe")
 
@@ -30,7 +30,7 @@ def scored(agent, task, seed, success, score=None, settings=None, origin="here",
         "agent_version": catalog.agent_version_for(row, settings or {}),
         "actions": "tools",
         "world": "embedded",
-        "world_version": EmbeddedPair.version,
+        "world_version": EmbeddedWorld.version,
         "scorer_version": SCORER_VERSION,
         "score": success if score is None else score,
     }

@@ -141,9 +141,9 @@ class Platform:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, role):
-        """`web`, `worker`, `trainer`, `training`, `reaper`, `janitor`, `redis` or `bot`, once it runs."""
+        """`web`, `worker`, `trainer`, `training`, `reaper`, `cleaner`, `redis` or `bot`, once it runs."""
         marks = {
-            "janitor": r"mineyard\.janitor .*/mineyard-up-",
+            "cleaner": r"process_groups .*/mineyard-up-",
             "worker": r"up\.roles worker embedded",
             "trainer": r"up\.roles worker training",
             "training": r"learning\.job ",

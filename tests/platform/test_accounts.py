@@ -221,7 +221,7 @@ def test_a_user_creates_and_revokes_only_their_own_tokens(client, viewer, api, m
     assert (secret in page, "<b>laptop" in page, "&lt;b&gt;laptop" in page) == (False, False, True)
     mine, others = ApiToken.objects.get(user=viewer), ApiToken.objects.exclude(user=viewer).get()
     assert ((mine.expires_at - mine.used_at).days, others.used_at) == (29, None)
-    monkeypatch.setattr(views, "MOST_TOKENS", 1)
+    monkeypatch.setattr(views, "MAX_TOKENS", 1)
     assert "Revoke one first" in client.post("/account/tokens/", {"name": "more", "days": 0}).text
     assert client.post(f"/account/tokens/{others.pk}/revoke/").status_code == 404
     client.post(f"/account/tokens/{mine.pk}/revoke/")

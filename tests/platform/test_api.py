@@ -3,8 +3,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps.runs import lifecycle, queueing
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, Run
+from apps.runs.queue import queueing
 from tests.support.traces import Story
 
 REQUEST = {"kind": "benchmark", "tasks": ["gather_wood"], "agents": ["expert"], "seeds": [1]}
@@ -76,7 +77,7 @@ def test_a_malformed_body_is_refused(api, body, message):
 
 
 def test_one_user_cannot_fill_the_queue(api, monkeypatch):
-    monkeypatch.setattr(queueing, "MOST_QUEUED_JOBS", 3)
+    monkeypatch.setattr(queueing, "MAX_QUEUED_JOBS", 3)
     assert post_run(api, seeds=[1, 2]).status_code == 201
     assert "at most 3 episodes queued" in post_run(api, seeds=[1, 2]).text
 

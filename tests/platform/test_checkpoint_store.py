@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from apps.runs import lifecycle
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent
 from apps.training import progress
 from apps.training.models import Checkpoint

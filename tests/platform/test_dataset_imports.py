@@ -9,8 +9,8 @@ from django.utils import timezone
 from apps.common.errors import RefusedError
 from apps.datasets import columns, curation, imports, publishing, starter, summaries, writing
 from apps.datasets.models import Batch, Dataset, Sample
-from mineyard.plans.checking import check_dataset
-from mineyard.plans.files import read_dataset
+from mineyard.datasets.files import read_dataset
+from mineyard.planning.checking import check_dataset
 from tests.platform.datasets import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row, sample
 
 
@@ -170,7 +170,7 @@ def test_of_two_previews_that_clash_only_the_first_is_accepted(api):
 def test_limits_are_refused_with_their_size(api, user, monkeypatch):
     imported(user, [row(1), row(2)])
     monkeypatch.setattr(imports, "MAX_SAMPLES", 3)
-    monkeypatch.setattr(imports, "MOST_PREVIEWS", 1)
+    monkeypatch.setattr(imports, "MAX_PREVIEWS", 1)
 
     assert "at most 3 samples, and this makes 4" in preview(api, [row(3), row(4)]).text
     assert "1 to 60 letters" in preview(api, [row(3)], dataset="a@b").text
@@ -239,7 +239,7 @@ def test_only_an_unpublished_dataset_is_deleted_and_only_by_its_owner(api, membe
 def test_a_fresh_install_gets_the_starter_once_and_without_the_checker(
     db, monkeypatch, django_assert_num_queries
 ):
-    monkeypatch.delattr("mineyard.plans.checking.check_sample")
+    monkeypatch.delattr("mineyard.planning.checking.check_sample")
     starter.prepare()
     with django_assert_num_queries(2):
         starter.prepare()

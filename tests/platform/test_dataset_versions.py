@@ -6,8 +6,8 @@ import pytest
 from apps.common.errors import RefusedError
 from apps.datasets import curation, publishing, versions
 from apps.datasets.models import Review, Version
-from mineyard.plans.files import parse_dataset
-from mineyard.plans.versions import content_hash
+from mineyard.datasets.files import parse_dataset
+from mineyard.datasets.versions import content_hash
 from tests.platform.datasets import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row, sample
 
 ROWS = [

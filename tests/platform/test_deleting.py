@@ -7,9 +7,10 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from apps.leaderboard.models import Submission
-from apps.runs import deleting, lifecycle
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode, Run, Step, Withdrawal
-from apps.runs.traces import store_progress
+from apps.runs.results import deleting
+from apps.runs.results.traces import store_progress
 from apps.training import checkpoints, progress
 from apps.training.models import Checkpoint
 from tests.platform.results import board, played, scored, small_suite

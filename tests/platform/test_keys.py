@@ -7,10 +7,12 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from apps.datasets import publishing
-from apps.runs import charges, keys, lifecycle
+from apps.runs import keys
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, Endpoint, Grant, Run, Spending
-from mineyard.episodes.request_log import RequestLog
-from mineyard.usage import ServedModel, Usage
+from apps.runs.results import charges
+from mineyard.core.request_log import RequestLog
+from mineyard.core.usage import ServedModel, Usage
 from mineyard_site.accounts.roles import Role
 from mineyard_site.accounts.services import change_role
 from tests.platform.datasets import imported, row

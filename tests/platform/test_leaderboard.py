@@ -2,9 +2,10 @@ import math
 
 import pytest
 
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
+from apps.runs.results.traces import store_progress
 from apps.runs.templatetags.figures import percent
-from apps.runs.traces import store_progress
 from mineyard.errors import InputError
 from mineyard.scoring.statistics import mean_rate_interval, wilson
 from mineyard.tasks import load_task, parse_task

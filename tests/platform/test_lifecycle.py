@@ -7,12 +7,12 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from apps.runs import installation, lifecycle
-from apps.runs.lifecycle import LeaseLostError
+from apps.runs.jobs import installation, lifecycle
+from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Installation, Job, Run
 from mineyard.errors import InputError, PlatformError
 from tests.platform.running import wait_for
-from workers import abilities, reaper, tasks
+from workers import queues, reaper, tasks
 
 
 def nothing():
@@ -115,7 +115,7 @@ def test_the_reaper_requeues_a_bounded_number_of_times(queue):
     "write",
     [
         lifecycle.heartbeat,
-        lifecycle.release,
+        lifecycle.hand_back,
         lambda lease: lifecycle.writing(lease).__enter__(),
         lambda lease: lifecycle.finish(lease, pytest.fail),
         lambda lease: lifecycle.fail(lease, "late"),
@@ -224,7 +224,7 @@ def test_a_worker_of_two_queues_takes_turns_across_them(user, member):
 
 
 def test_the_queues_of_the_command_are_those_of_the_database():
-    assert list(abilities.QUEUES) == Job.Queue.values
+    assert list(queues.QUEUES) == Job.Queue.values
 
 
 @pytest.mark.django_db(transaction=True)

@@ -4,10 +4,11 @@ from urllib.request import Request
 import pytest
 from django.utils import timezone
 
-from apps.runs import benchmarks, catalog
-from apps.runs.agent_pages import AgentForm
+from apps.runs import catalog
 from apps.runs.models import Agent, Endpoint, Episode, Job, Run
-from mineyard.agents.settings import DEFAULT_PROMPT
+from apps.runs.pages.agent_pages import AgentForm
+from apps.runs.queue import benchmarks
+from mineyard.providers.settings import DEFAULT_PROMPT
 from tests.platform import databases
 from tests.platform.running import DIRECT, session_cookie, wait_for
 from tests.support.openai_server import KEY, OpenAIServer, failure, is_probe, says, tool_call

@@ -5,9 +5,11 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from apps.runs import contests, goals, lifecycle, selectors
+from apps.runs import selectors
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode, Job, Run
-from apps.runs.traces import export_trace
+from apps.runs.queue import contests, goals
+from apps.runs.results.traces import export_trace
 from tests.platform.running import wait_for
 from tests.support.openai_server import is_probe, last_observation, says, tool_call
 from tests.worlds.test_external import address  # noqa: F401
@@ -175,7 +177,7 @@ def test_a_bot_stands_by_until_its_goal_comes(api, in_background, provider):
 
 
 def test_the_wait_for_a_goal_ends(api, drain, provider, monkeypatch):
-    monkeypatch.setattr(goals, "LONGEST_WAIT", timedelta())
+    monkeypatch.setattr(goals, "MAX_WAIT", timedelta())
     post(api, "runs/", STANDBY)
     drain()
     assert Run.objects.values_list("status", "cancel_reason").get() == (

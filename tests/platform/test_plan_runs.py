@@ -11,8 +11,8 @@ from apps.runs.models import Job, Run
 from apps.runs.templatetags.run_kinds import progress
 from apps.training import hybrids
 from apps.training import planners as learned
-from mineyard.plans.evaluation import cross_validate, evaluate
-from mineyard.plans.planners import make_planner
+from mineyard.planning.evaluation import cross_validate, evaluate
+from mineyard.planning.planners import make_planner
 from mineyard.skills.table import SKILLS
 from tests.platform.datasets import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row
 from tests.platform.trainings import checkpoint_bytes, upload

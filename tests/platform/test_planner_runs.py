@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from apps.common.errors import RefusedError
 from apps.datasets import publishing
-from apps.runs import deleting
 from apps.runs.models import Agent, Episode, Job, Run
+from apps.runs.results import deleting
 from apps.training import planners, progress
 from apps.training.models import Checkpoint, Training
 from mineyard.errors import PlatformError

@@ -6,12 +6,12 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from apps.runs import installation, lifecycle, nudges
+from apps.runs.jobs import installation, lifecycle, notify
 from apps.runs.models import Installation, Run, Worker
 from mineyard.errors import InputError
 from tests.platform.running import wait_for
 from tests.platform.test_lifecycle import bare_run
-from workers import presence
+from workers import registration
 
 FRESH = timezone.now() + timedelta(days=1)
 """However long a test takes."""
@@ -25,7 +25,7 @@ def add_worker(name="here:1", queues=("embedded",), **changes):
 @pytest.fixture
 def why(api, pages, monkeypatch):
     """What the API says, which the run's page, the home page and the pool page must say too."""
-    monkeypatch.setattr(nudges, "redis_answers", lambda: True)
+    monkeypatch.setattr(notify, "redis_answers", lambda: True)
     Installation.objects.create(build=installation.BUILD, patrolled_at=FRESH)
 
     def why(run):
@@ -85,12 +85,12 @@ def test_a_worker_that_still_waits_on_a_cancelled_job_is_not_free(queue, work, w
     def wait_for_a_model(lease, lost):
         lifecycle.cancel(first)
         wait_for(lost)
-        presence.report(["embedded"])
+        registration.report(["embedded"])
         said.append(why(second))
         return pytest.fail
 
     work(wait_for_a_model)
-    presence.report(["embedded"])
+    registration.report(["embedded"])
     assert [*said, why(second)] == [
         "Every worker of the queue embedded is busy. It is next.",
         "A worker is free to take it.",
@@ -102,7 +102,7 @@ def test_a_run_waits_for_a_server_and_after_a_fault(user, why):
     first, second = (bare_run(user, 1, "embedded", "the server lab") for _ in range(2))
     lease = lifecycle.claim("another:1")
     assert why(second) == f"It needs the server lab, which run {first.pk} is using."
-    lifecycle.let_go(lease)
+    lifecycle.release(lease)
     first.jobs.update(status="queued", not_before=timezone.now() + timedelta(minutes=5))
     assert why(first) == "After a fault, it pauses before it tries again."
 
@@ -112,7 +112,7 @@ def test_idle_workers_are_explained_by_what_should_wake_them(queue, why, monkeyp
     run = queue()
     Installation.objects.update(patrolled_at=timezone.now() - timedelta(minutes=1))
     assert "No reaper is running" in why(run)
-    monkeypatch.setattr(nudges, "redis_answers", lambda: False)
+    monkeypatch.setattr(notify, "redis_answers", lambda: False)
     assert "Redis does not answer" in why(run)
 
 

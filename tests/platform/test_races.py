@@ -9,11 +9,13 @@ from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from apps.leaderboard import standings
-from apps.runs import contests, deleting, lifecycle
-from apps.runs.lifecycle import LeaseLostError
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Episode, Job, Withdrawal
+from apps.runs.queue import contests
 from apps.runs.remote import runs as remote_runs
-from apps.runs.traces import store_progress, store_result
+from apps.runs.results import deleting
+from apps.runs.results.traces import store_progress, store_result
 from mineyard.client.protocol import Play
 from mineyard_site.up import roles
 from tests.platform import databases

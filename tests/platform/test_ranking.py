@@ -12,12 +12,14 @@ from scipy import stats
 
 from apps.leaderboard import rescoring, suites, tallies
 from apps.leaderboard.models import Suite, SuiteVersion, Tally
-from apps.runs import catalog, contests, deleting
+from apps.runs import catalog
 from apps.runs.models import Episode
+from apps.runs.queue import contests
+from apps.runs.results import deleting
 from apps.servers.models import Server
-from mineyard.formulas import escape_formulas
+from mineyard._util.formulas import escape_formulas
 from mineyard.tasks import load_task
-from mineyard.worlds.embedded import EmbeddedPair
+from mineyard.worlds.embedded import EmbeddedWorld
 from tests.platform.results import board, played, scored, small_suite
 from tests.support.traces import Story
 
@@ -119,7 +121,7 @@ def test_bundled_suites_get_a_new_version_and_the_old_one_stays(api, pages, user
     ]
     assert {"task": "gather_wood", "task_version": load_task("gather_wood").version} in listed[0]["tasks"]
     scored("expert", "stone_pickaxe", 1, True)
-    monkeypatch.setattr(EmbeddedPair, "version", "next")
+    monkeypatch.setattr(EmbeddedWorld, "version", "next")
     suites.load_bundled()
     assert api.get("/api/v1/suites/quick/").json()["version"] == 2
     assert (board(api, "suite=quick"), len(board(api, "suite=quick@1"))) == ([], 1)

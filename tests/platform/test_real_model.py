@@ -6,7 +6,7 @@ import pytest
 from mineyard import ModelSettings, load_task, make_agent
 from mineyard.agents import Endpoint, probe
 from mineyard.episodes.files import parse_trace
-from mineyard.episodes.replay import replay
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import ProviderError
 from tests.platform.running import Platform
 from tests.support.openai_server import KEY
@@ -48,4 +48,4 @@ def test_a_real_local_model_plays_an_episode_through_the_platform(tmp_path, worl
     )
     assert episode["cost"] is None
     assert KEY not in exported + platform.log.read_text()
-    assert replay(trace, world=world).verified
+    assert verify_trace(trace, world=world).verified

@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from apps.runs.models import Worker
 from mineyard.errors import InputError
-from mineyard.worlds.java.runtime import find_java
+from mineyard.worlds.real.java.runtime import find_java
 from tests.platform.test_lifecycle import nothing, raising, status
 from tests.platform.test_pool import add_worker
-from workers import refusals, runner
+from workers import handoff, runner
 
 NO_KEY = "It needs a key."
 unfit = raising(InputError(NO_KEY))
@@ -28,7 +28,7 @@ def work_as(db, monkeypatch):
 
     def work_as(name, handler):
         monkeypatch.setattr(runner, "own_name", lambda: name)
-        monkeypatch.setattr(refusals, "_left", memories.setdefault(name, {}))
+        monkeypatch.setattr(handoff, "_left", memories.setdefault(name, {}))
         return runner.run_next_job(threading.Event(), {"match": handler})
 
     return work_as

@@ -12,7 +12,7 @@ import pytest
 
 from mineyard.episodes.files import read_trace
 from mineyard.episodes.recording_files import parse_recording
-from mineyard.sim.calibration import read_calibration
+from mineyard.sim.calibration.file import read_calibration
 from tests.platform import databases
 from tests.platform.running import PATIENCE_SECONDS, Platform
 

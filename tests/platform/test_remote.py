@@ -14,7 +14,8 @@ import pytest
 from websockets.sync.client import connect
 
 from apps.common.errors import RefusedError
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode
 from apps.runs.remote import runs
 from mineyard import make_agent
@@ -233,12 +234,12 @@ def test_the_end_of_the_web_server_is_an_error(live, ending):
 
 
 def test_a_connection_holds_one_worker_and_a_user_a_few_connections(user):
-    for _ in range(runs.MOST_CONNECTIONS):
+    for _ in range(runs.MAX_CONNECTIONS):
         runs.queue_remote(user, Play(**PLAY))
     with pytest.raises(RefusedError, match="at most 4 agents"):
         runs.queue_remote(user, Play(**PLAY))
     leases = list(iter(lambda: lifecycle.claim("any"), None))
-    assert len({lease.job.run for lease in leases}) == len(leases) == runs.MOST_CONNECTIONS
+    assert len({lease.job.run for lease in leases}) == len(leases) == runs.MAX_CONNECTIONS
     lifecycle.cancel(leases[0].job.run)
     assert Episode.objects.get(job=leases[0].job).verdict == "cancelled"
 

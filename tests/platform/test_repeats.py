@@ -16,7 +16,8 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from apps.datasets.models import Version
-from apps.runs import labels, lifecycle
+from apps.runs import labels
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Run
 from mineyard.episodes.files import trace_json
 from mineyard_site.accounts.models import ApiToken, Invitation, SignInLink

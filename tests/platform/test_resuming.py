@@ -6,8 +6,9 @@ import threading
 import pytest
 from django.utils import timezone
 
-from apps.runs import deleting, lifecycle
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode, Job, KeptAnswer, Run, Step
+from apps.runs.results import deleting
 from mineyard.episodes.files import parse_trace
 from mineyard.episodes.recording_files import parse_recording
 from tests.platform.results import board, small_suite

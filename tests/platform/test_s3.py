@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from apps.runs import installation
+from apps.runs.jobs import installation
 from apps.runs.models import Installation
 from apps.training.models import Checkpoint
 from mineyard.errors import PlatformError

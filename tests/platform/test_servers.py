@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from apps.runs import lifecycle, selectors
+from apps.runs import selectors
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode, Job, Run
-from apps.runs.traces import export_trace
+from apps.runs.results.traces import export_trace
 from apps.servers.models import Server
-from mineyard.worlds.actions import Action
-from mineyard.worlds.bridge import Bridge
+from mineyard.core.actions import Action
+from mineyard.worlds.bot.bridge import Bridge
 from tests.platform.running import wait_for
 from tests.support.java import java  # noqa: F401
 from tests.worlds.test_external import PASSWORD, address  # noqa: F401

@@ -7,7 +7,7 @@ import subprocess
 import httpx
 import pytest
 
-from mineyard.programs import find_redis
+from mineyard._util.programs import find_redis
 from tests.platform.running import MINEYARD, PATIENCE_SECONDS, Platform, form_token, wait_for
 
 

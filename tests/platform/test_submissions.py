@@ -11,16 +11,17 @@ from rest_framework.test import APIClient
 
 from apps.leaderboard import rescoring, submissions, suites
 from apps.leaderboard.models import Submission
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Episode, Run, Step
 from mineyard.agents import make_agent
-from mineyard.agents.base import Decision
 from mineyard.agents.expert import Expert
+from mineyard.core.actions import Action
+from mineyard.core.agent import Decision
 from mineyard.episodes.files import trace_json
 from mineyard.episodes.loop import Seat, play_episode, play_match
 from mineyard.scoring import SCORER_VERSION, score_trace, traces
 from mineyard.tasks import bundled_tasks, load_task, parse_task
-from mineyard.worlds.actions import Action
 from mineyard_site.access import throttles
 from mineyard_site.accounts.models import ApiToken
 from tests.platform.results import board, small_suite
@@ -328,7 +329,7 @@ def test_a_bad_request_is_refused(api):
 
 
 def test_the_count_and_the_rate_are_limited_for_each_user(api, member_api, monkeypatch):
-    monkeypatch.setattr(submissions, "MOST_PENDING", 2)
+    monkeypatch.setattr(submissions, "MAX_PENDING", 2)
     monkeypatch.setattr(throttles, "UPLOADS", dataclasses.replace(throttles.UPLOADS, most=3))
     replies = [post(api, story({"seed": seed})) for seed in range(4)]
     assert [reply.status_code for reply in replies] == [201, 201, 429, 429]

@@ -2,10 +2,12 @@ import random
 
 import pytest
 
-from apps.runs import lifecycle, selectors, viewer
+from apps.runs import selectors
+from apps.runs.jobs import lifecycle
+from apps.runs.live import viewer
+from apps.runs.live.viewer import Cursor, update_after
 from apps.runs.models import Step
-from apps.runs.traces import export_trace, store_progress
-from apps.runs.viewer import Cursor, update_after
+from apps.runs.results.traces import export_trace, store_progress
 from mineyard.episodes.files import parse_trace
 from mineyard.scoring import RunningScore, score_trace
 from tests.support.random_stories import random_story
@@ -102,7 +104,7 @@ def test_a_viewer_resumes_and_starts_over_on_a_new_attempt(queue):
     first = lifecycle.claim("a")
     tell(first, "a1", "a2", "a3")
     assert seen(Cursor(1, 1)) == (["a2", "a3"], 3, False)
-    lifecycle.release(first)
+    lifecycle.hand_back(first)
     second = lifecycle.claim("b")
     assert seen(Cursor(1, 3)) == ([], 3, False)
     tell(second, "b1", "b2", "b3", "b4")

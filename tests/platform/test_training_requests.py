@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from apps.runs import catalog, lifecycle
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Run
 from apps.training.api.serializers import AblationRequestSerializer, TrainingRequestSerializer
 from apps.training.forms import TrainingForm
@@ -89,7 +90,7 @@ def test_a_bad_request_is_refused_with_its_cause(api, kind, changes, field, word
 
 
 def test_one_user_cannot_fill_the_queue(api, monkeypatch):
-    monkeypatch.setattr("apps.training.queueing.MOST_QUEUED", 3)
+    monkeypatch.setattr("apps.training.queueing.MAX_QUEUED", 3)
     assert post_run(api, "ablation", seeds=[0, 1, 2]).status_code == 201
     assert "at most 3 trainings queued" in post_run(api).text
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from django.db import connection
 
-from apps.runs import lifecycle
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Job
 from apps.training import checkpoints, progress
 from apps.training.models import Checkpoint, Training
@@ -86,7 +86,7 @@ def test_a_new_attempt_keeps_exactly_the_points_up_to_the_last_stored_checkpoint
         progress.store_point(lease, training, point(timesteps))
         if timesteps in saves:
             progress.store_checkpoint(lease, training, checkpoint_bytes(at=timesteps))
-    lifecycle.release(lease)
+    lifecycle.hand_back(lease)
     last = progress.rewind(lifecycle.claim("another", "training"), training)
     with pytest.raises(lifecycle.LeaseLostError):
         progress.store_point(lease, training, point(1152))

@@ -68,7 +68,7 @@ def test_the_exported_trace_has_the_digest_of_a_headless_episode(live, actions):
     assert exported.digest in live.command("bench", *options).stdout
 
 
-@pytest.mark.parametrize("role", ["redis", "web", "reaper", "janitor", "bot"])
+@pytest.mark.parametrize("role", ["redis", "web", "reaper", "cleaner", "bot"])
 def test_an_episode_outlives_a_killed_process(live, model, role):
     episode = live.queue("gather_wood", "openai/held")
     model.call("jump")

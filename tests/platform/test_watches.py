@@ -5,8 +5,9 @@ import pytest
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 
-from apps.runs import lifecycle, nudges, viewer, watches
-from apps.runs.traces import store_progress
+from apps.runs.jobs import lifecycle, notify
+from apps.runs.live import subscriptions, viewer
+from apps.runs.results.traces import store_progress
 from tests.platform.results import scored
 from tests.platform.running import PATIENCE_SECONDS
 from tests.support.traces import Story
@@ -45,14 +46,14 @@ def test_viewers_share_their_reads_and_a_stalled_one_holds_up_nobody_and_misses_
         stalled, lines = Line(episode, room=1), [Line(episode) for _ in range(VIEWERS)]
         for number in range(1, STEPS + 1):
             await database_sync_to_async(store_progress)(lease, episode, story.do("jump").trace("running"))
-            await get_channel_layer().group_send(nudges.viewer_group(lease.job.pk), {"type": "job.changed"})
+            await get_channel_layer().group_send(notify.viewer_group(lease.job.pk), {"type": "job.changed"})
             await asyncio.gather(*(line.read_up_to(number) for line in lines))
         await stalled.read_up_to(STEPS)
         await asyncio.gather(*(line.leave() for line in (stalled, *lines)))
         return [line.numbers for line in (stalled, *lines)]
 
     assert asyncio.run(asyncio.wait_for(play(), PATIENCE_SECONDS)) == [[1, 2, 3, 4, 5]] * (VIEWERS + 1)
-    assert (len(reads) < STEPS * VIEWERS / 4, watches._watches) == (True, {})
+    assert (len(reads) < STEPS * VIEWERS / 4, subscriptions._watches) == (True, {})
 
 
 def test_the_feed_of_a_result_with_no_trace_ends_at_once(user):

@@ -1,9 +1,9 @@
 import pytest
 
+from mineyard.core.actions import Action, Call, Outcome
+from mineyard.core.state import State
 from mineyard.scoring import achieved_milestones, score_trace
 from mineyard.tasks import bundled_tasks, load_task, parse_task
-from mineyard.worlds.actions import Action, Call, Outcome
-from mineyard.worlds.state import State
 from tests.support.traces import START, Story
 
 LOG = {"block_type": "oak_log"}

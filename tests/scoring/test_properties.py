@@ -4,9 +4,9 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mineyard.core.actions import FAULT_BY_CODE
 from mineyard.episodes.files import parse_trace, trace_json
 from mineyard.scoring import SCORER_VERSION, RunningScore, achieved_milestones, score_trace
-from mineyard.worlds.actions import FAULT_BY_CODE
 from tests.support.random_stories import random_story
 from tests.support.traces import Story
 

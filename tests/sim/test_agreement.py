@@ -8,20 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mineyard import rules
+from mineyard.core.observation import Position, Sighting
+from mineyard.core.state import State
 from mineyard.learning.evaluation import any_allowed
 from mineyard.sim.contexts import in_context
 from mineyard.sim.engine import Simulator
-from mineyard.sim.facts import holds
 from mineyard.sim.features import SPANS, feature_names
-from mineyard.sim.mirror import Mirror
-from mineyard.sim.records import RUNNING
+from mineyard.sim.layout.facts import holds
+from mineyard.sim.layout.records import RUNNING
+from mineyard.sim.live_state import LiveState
 from mineyard.sim.world import SimWorld
 from mineyard.skills.mask import allowed_skills
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
 from mineyard.tasks import bundled_tasks
-from mineyard.worlds.observation import Position, Sighting
-from mineyard.worlds.state import State
 from tests.support.simulated import do, make_task, session
 
 ITEMS = [
@@ -69,15 +69,15 @@ def test_the_mask_is_that_of_the_skills(blank, inventory, worn, food, y, depth, 
     radar = [Sighting(name=name, x=0, y=y, z=0, distance=d, exposed=True) for name, d in stations.items()]
     changes = {"inventory": inventory, "worn": worn, "food": food, "used_slots": slots, "radar": radar}
     seen = blank.model_copy(update=changes | {"position": Position(x=0, y=y, z=0), "surface_y": y + depth})
-    mask = Mirror(make_task(), seen).features(env_aware=False)[SPANS["mask"]]
+    mask = LiveState(make_task(), seen).features(env_aware=False)[SPANS["mask"]]
     assert [name for name, allowed in zip(SKILLS, mask, strict=True) if allowed] == allowed_skills(seen)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(inventory=inventories, worn=armour, task=st.sampled_from(list(bundled_tasks().values())))
 def test_a_goal_holds_where_its_rule_does(blank, inventory, worn, task):
-    mirror = Mirror(task, blank.model_copy(update={"inventory": inventory, "worn": worn}))
-    won = holds(mirror.scenario["goal"], 0, mirror.scenario["goal_rows"], mirror.record["facts"])
+    live_state = LiveState(task, blank.model_copy(update={"inventory": inventory, "worn": worn}))
+    won = holds(live_state.scenario["goal"], 0, live_state.scenario["goal_rows"], live_state.record["facts"])
     state = State(position=blank.position, inventory=inventory, worn=worn)
     assert won == bool(task.success and task.success.holds(state))
 
@@ -89,11 +89,11 @@ def test_the_batch_the_world_and_the_mirror_agree_at_every_step(seed):
     task, generator = make_task(kit, food=15), np.random.default_rng(seed)
     batch = Simulator([task], [seed], env_aware=True, restart=False)
     playing = SimWorld().begin(in_context(task, seed), seed)
-    mirror = Mirror(task, playing.observe())
+    live_state = LiveState(task, playing.observe())
     while batch.statuses[0] == RUNNING:
         # The simulator draws the nearest animal and the nearest mooshroom apart; an observation merges them.
         merged = OF_ANIMALS & any(mob.name == "mooshroom" for mob in playing.observe().mobs)
-        ours, mirrored = batch.observations[0], mirror.features(env_aware=True)
+        ours, mirrored = batch.observations[0], live_state.features(env_aware=True)
         np.testing.assert_allclose(mirrored[~merged], ours[~merged], atol=0.006)
         assert [
             name for name, ok in zip(SKILLS, batch.masks[0], strict=True) if ok
@@ -101,8 +101,10 @@ def test_the_batch_the_world_and_the_mirror_agree_at_every_step(seed):
         skill = list(SKILLS.values())[any_allowed(batch.masks, generator)[0]]
         tick, outcome, state = playing.state().tick, do(playing, skill.name), playing.state()
         batch.step([skill.id])
-        mirror.follow(skill, outcome, playing.observe(), (state.tick - tick) / 20, died=bool(state.deaths))
-        np.testing.assert_allclose(mirror.rewards(skill, shaped=True), batch.rewards[0], atol=0.001)
+        live_state.follow(
+            skill, outcome, playing.observe(), (state.tick - tick) / 20, died=bool(state.deaths)
+        )
+        np.testing.assert_allclose(live_state.rewards(skill, shaped=True), batch.rewards[0], atol=0.001)
 
 
 def test_making_things_leaves_the_same_inventory_as_on_the_pair(world):

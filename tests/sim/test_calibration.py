@@ -3,11 +3,11 @@ import json
 import pytest
 
 from mineyard import make_agent, play_episode, write_trace
-from mineyard.jsonfiles import FileError
-from mineyard.sim import recording
-from mineyard.sim.accuracy import errors_by_skill
-from mineyard.sim.calibration import SHIPPED, current_calibration, read_calibration
-from mineyard.sim.fitting import fit
+from mineyard._util.jsonfiles import FileError
+from mineyard.agents import calibration_episodes
+from mineyard.sim.calibration.accuracy import errors_by_skill
+from mineyard.sim.calibration.file import SHIPPED, current_calibration, read_calibration
+from mineyard.sim.calibration.fitting import fit
 from mineyard.sim.world import SimWorld
 from mineyard.skills.table import SKILLS
 from tests.cli.conftest import mineyard  # noqa: F401
@@ -63,7 +63,7 @@ def test_calibrate_writes_a_file_that_the_simulator_then_uses(mineyard, felling,
 
 
 def test_recording_repeats(world):
-    first, again = (recording.record(world, recording.FIRST_SEED + 5) for _ in range(2))
+    first, again = (calibration_episodes.record(world, calibration_episodes.FIRST_SEED + 5) for _ in range(2))
     assert first.digest == again.digest
     assert len(first.steps) == 5
 

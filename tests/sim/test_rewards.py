@@ -6,7 +6,7 @@ import pytest
 from mineyard.rules.tech_tree import TECH_TREE
 from mineyard.sim.engine import Simulator
 from mineyard.sim.features import SPANS
-from mineyard.sim.records import DIED, WON
+from mineyard.sim.layout.records import DIED, WON
 from mineyard.sim.rewards import PARTS
 from mineyard.skills.table import SKILLS
 from tests.support.simulated import ideal, make_task

@@ -9,8 +9,8 @@ from mineyard.learning.evaluation import any_allowed
 from mineyard.rules import BIOMES, STRUCTURES
 from mineyard.sim.contexts import CONTEXTS, in_context
 from mineyard.sim.engine import FIRST_TRAINING_SEED, Simulator
-from mineyard.sim.records import ABSENT
-from mineyard.sim.sources import KINDS, SOURCES
+from mineyard.sim.layout.records import ABSENT
+from mineyard.sim.layout.sources import KINDS, SOURCES
 from mineyard.sim.world import SimWorld
 from tests.support.simulated import do, ideal, make_task, session
 

@@ -1,8 +1,8 @@
 import subprocess
 import sys
 
-from mineyard.skills.sandbox import Sandbox
-from mineyard.worlds.actions import Action
+from mineyard.cli.sandbox import Sandbox
+from mineyard.core.actions import Action
 from tests.support.scenes import task_with
 
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from mineyard.core.observation import Landmark, Sighting
 from mineyard.skills.demand import demand
 from mineyard.skills.mask import allowed_skills
 from mineyard.skills.table import SKILLS, find_skill
-from mineyard.worlds.observation import Landmark, Sighting
 from tests.support.scenes import Scene
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from mineyard import load_task, make_agent, play_episode
-from mineyard.agents.llm.prompts import PROBE
+from mineyard.providers.probe import PROBE
 
 KEY = "sk-test-0123456789abcdef"
 _ids = itertools.count()

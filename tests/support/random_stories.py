@@ -2,7 +2,7 @@
 
 import random
 
-from mineyard.worlds.actions import Action, Call, Outcome
+from mineyard.core.actions import Action, Call, Outcome
 from tests.support.traces import Story
 
 ITEMS = ["oak_log", "oak_planks", "birch_planks", "stick", "crafting_table", "cobblestone", "wooden_pickaxe"]

@@ -1,6 +1,6 @@
 """Samples for tests of datasets and planners."""
 
-from mineyard.plans.samples import Sample
+from mineyard.datasets.samples import Sample
 
 WOODEN = "harvest_wood craft_planks_and_sticks craft_crafting_table craft_wooden_pickaxe"
 STONE = f"{WOODEN} mine_stone craft_stone_pickaxe"

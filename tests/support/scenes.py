@@ -1,8 +1,8 @@
 """Small set-ups on the real pair."""
 
-from mineyard.agents.base import Decision
+from mineyard.core.actions import Action
+from mineyard.core.agent import Decision
 from mineyard.tasks import parse_task
-from mineyard.worlds.actions import Action
 
 CALM = {"doDaylightCycle": False, "doMobSpawning": False}
 
@@ -17,7 +17,7 @@ def task_with(give=None, success=None, extra=None, **setup):
 class Scene:
     def __init__(self, world, give=None, seed=1, **setup):
         self.session = world.begin(task_with(give, **setup), seed)
-        self.console = self.session.stage.console
+        self.console = self.session.running.console
         self.origin = self.state.position.block()
 
     @property

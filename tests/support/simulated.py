@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from mineyard.sim.calibration import current_calibration
+from mineyard.core.actions import Action
+from mineyard.sim.calibration.file import current_calibration
 from mineyard.sim.world import SimWorld
 from mineyard.tasks import parse_task
-from mineyard.worlds.actions import Action
 
 CALM = {"doDaylightCycle": False, "doMobSpawning": False}
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from mineyard import folders
-from mineyard.programs import CONDA_CLIENTS
+from mineyard._util import folders
+from mineyard._util.programs import CONDA_CLIENTS
 from tests.platform.running import DIRECT, wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -1,10 +1,10 @@
 """Writes traces by hand, for the tests of whatever reads them."""
 
-from mineyard.episodes.trace import Provenance, Step, Trace
+from mineyard.core.actions import Action, Event, Outcome
+from mineyard.core.observation import Observation
+from mineyard.core.state import State
+from mineyard.core.trace import Provenance, Step, Trace
 from mineyard.tasks import load_task
-from mineyard.worlds.actions import Action, Event, Outcome
-from mineyard.worlds.observation import Observation
-from mineyard.worlds.state import State
 
 START = State(position={"x": 0.5, "y": 64, "z": 0.5})
 

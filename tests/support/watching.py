@@ -5,7 +5,7 @@ import math
 import subprocess
 from pathlib import Path
 
-from mineyard.programs import find_node
+from mineyard._util.programs import find_node
 
 
 def watch(trace, recording, folder, moments):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mineyard.tasks import Point, Task, TaskError, load_task, parse_task
+from mineyard.core.task import Point, Task
+from mineyard.tasks import TaskError, load_task, parse_task
 
 
 def parse(**parts):

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from mineyard.jsonfiles import KIB, FileError, parse_json, quote, read_json, storable
+from mineyard._util.jsonfiles import KIB, FileError, parse_json, quote, read_json, storable
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"])

@@ -1,7 +1,7 @@
 import pytest
 
-from mineyard.tasks import Rule
-from mineyard.worlds.state import State
+from mineyard.core.state import State
+from mineyard.core.task import Rule
 
 ORIGIN = {"x": 0, "y": 64, "z": 0}
 

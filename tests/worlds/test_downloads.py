@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mineyard.core.minecraft_versions import Release
 from mineyard.errors import InputError, PlatformError
-from mineyard.worlds.java import downloads
-from mineyard.worlds.java.downloads import download
-from mineyard.worlds.java.jars import read_jar
-from mineyard.worlds.versions import Release
+from mineyard.worlds.real.java import downloads
+from mineyard.worlds.real.java.downloads import download
+from mineyard.worlds.real.java.jars import read_jar
 from tests.support.java import jar_bytes, java  # noqa: F401
 
 # ruff: noqa: F811
@@ -59,7 +59,7 @@ def test_a_damaged_download_is_thrown_away_and_the_next_try_works(java, name):
     ids=lambda value: str(value)[:20],
 )
 def test_a_site_that_fails_is_reported(java, monkeypatch, name, path, body, error, message):
-    monkeypatch.setattr(downloads, "LARGEST_JAR", 1000)
+    monkeypatch.setattr(downloads, "MAX_JAR", 1000)
     java.sites.offer(name)
     java.sites.files[path] = body
     with pytest.raises(error, match=message):

@@ -8,16 +8,16 @@ import subprocess
 
 import pytest
 
+from mineyard._util.programs import find_node
 from mineyard.agents import make_agent
 from mineyard.episodes.loop import play_episode
+from mineyard.episodes.opening import ServerAddress, open_world
 from mineyard.episodes.recording import Recording
-from mineyard.episodes.replay import replay
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import InputError, PlatformError
-from mineyard.programs import find_node
 from mineyard.tasks import load_task
-from mineyard.worlds.catalog import ServerAddress, open_world
+from mineyard.worlds.bot.node_packages import BOT_SOURCE, install_bot_packages
 from mineyard.worlds.checkup import check_world
-from mineyard.worlds.node_packages import BOT_SOURCE, install_bot_packages
 from tests.support.scenes import task_with
 from tests.support.watching import assert_shows_what_the_agent_saw
 
@@ -53,7 +53,7 @@ def test_episodes_start_clean_in_a_world_that_lasts(address, tmp_path):
             < 6
         )
         session = world.begin(task_with(clear_inventory=False), 5)
-        assert (session.state().inventory, session.stage.console.ask("gamerule fallDamage")[-4:]) == (
+        assert (session.state().inventory, session.running.console.ask("gamerule fallDamage")[-4:]) == (
             {},
             "true",
         )
@@ -67,7 +67,7 @@ def test_episodes_start_clean_in_a_world_that_lasts(address, tmp_path):
         {"frozen_between_calls": False},
     )
     assert trace.wall_seconds > 0.9 * trace.game_seconds
-    verdict = replay(trace)
+    verdict = verify_trace(trace)
     assert (verdict.verified, verdict.replayable) == (False, False)
 
 

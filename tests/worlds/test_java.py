@@ -13,14 +13,14 @@ import psutil
 import pytest
 
 from mineyard.episodes.loop import play_episode
+from mineyard.episodes.opening import open_world
 from mineyard.errors import CancelledError, InputError, PlatformError
-from mineyard.worlds.catalog import open_world
-from mineyard.worlds.java import server as server_module
-from mineyard.worlds.java.jars import read_jar
-from mineyard.worlds.java.runtime import find_java, has_java
-from mineyard.worlds.java.saves import Saves
-from mineyard.worlds.java.server import JavaServer
-from mineyard.worlds.rcon import Rcon
+from mineyard.worlds.console.rcon import Rcon
+from mineyard.worlds.real.java import server as server_module
+from mineyard.worlds.real.java.jars import read_jar
+from mineyard.worlds.real.java.runtime import find_java, has_java
+from mineyard.worlds.real.java.saves import Saves
+from mineyard.worlds.real.java.server import JavaServer
 from tests.cli.conftest import mineyard  # noqa: F401
 from tests.platform.running import alive, wait_for
 from tests.support.java import java  # noqa: F401

@@ -10,16 +10,16 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from mineyard._util.programs import find_node
 from mineyard.agents import make_agent
 from mineyard.episodes.loop import play_episode
+from mineyard.episodes.opening import open_world
 from mineyard.errors import InputError, PlatformError
-from mineyard.programs import find_node
 from mineyard.tasks import load_task
-from mineyard.worlds import bridge as bridge_module
 from mineyard.worlds import session
-from mineyard.worlds.catalog import open_world
-from mineyard.worlds.node_packages import BOT_SOURCE
-from mineyard.worlds.rcon import Rcon
+from mineyard.worlds.bot import bridge as bridge_module
+from mineyard.worlds.bot.node_packages import BOT_SOURCE
+from mineyard.worlds.console.rcon import Rcon
 from tests.support.scenes import Scene, Scripted, task_with
 
 
@@ -80,7 +80,8 @@ def test_the_watchdog_kills_a_game_that_runs_on_past_its_deadline(monkeypatch):
 
 def test_the_child_ends_with_a_killed_parent():
     program = (
-        "from mineyard.worlds.catalog import *; w = open_world(); w.warm(); print(w.pid, flush=True); input()"
+        "from mineyard.episodes.opening import *; w = open_world(); w.warm()"
+        "; print(w.pid, flush=True); input()"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -2,10 +2,10 @@ import pytest
 
 from mineyard.agents import make_agent
 from mineyard.episodes.loop import play_episode
-from mineyard.episodes.replay import replay
+from mineyard.episodes.opening import open_world
+from mineyard.episodes.verifying import verify_trace
 from mineyard.errors import InputError
 from mineyard.tasks import load_task
-from mineyard.worlds.catalog import open_world
 
 
 def test_the_expert_wins_on_terrain_that_paper_saved_and_leaves_it_unchanged(shared_data):
@@ -17,9 +17,9 @@ def test_the_expert_wins_on_terrain_that_paper_saved_and_leaves_it_unchanged(sha
     assert trace.ended_reason == "success"
     assert abs(trace.initial_state.position.x + 1591) < 3
     assert region.read_bytes() == before
-    assert replay(trace, folder).verified
+    assert verify_trace(trace, folder).verified
     with pytest.raises(InputError, match="--terrain"):
-        replay(trace)
+        verify_trace(trace)
 
 
 def test_a_folder_without_regions_is_refused(tmp_path):

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from mineyard.worlds.actions import FAULT_BY_CODE
+from mineyard.core.actions import FAULT_BY_CODE
+from mineyard.worlds.bot.node_packages import BOT_SOURCE
+from mineyard.worlds.bot.tools import TOOLS
 from mineyard.worlds.checkup import check_world
-from mineyard.worlds.node_packages import BOT_SOURCE
-from mineyard.worlds.tools import TOOLS
 from tests.support.scenes import Scene
 
 

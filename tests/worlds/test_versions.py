@@ -4,15 +4,15 @@ import time
 
 import pytest
 
+from mineyard.core.minecraft_versions import DEFAULT_RULES, PROTOCOLS, Release
+from mineyard.episodes.opening import open_world
 from mineyard.errors import InputError, PlatformError
-from mineyard.worlds.catalog import open_world
-from mineyard.worlds.console import Console, words
-from mineyard.worlds.java.jars import read_jar
-from mineyard.worlds.java.runtime import find_java
-from mineyard.worlds.java.server import JavaServer
-from mineyard.worlds.rcon import Rcon
-from mineyard.worlds.real_clock import RealClock
-from mineyard.worlds.versions import DEFAULT_RULES, PROTOCOLS, Release
+from mineyard.worlds.console.commands import Console, words
+from mineyard.worlds.console.rcon import Rcon
+from mineyard.worlds.real.clock import RealClock
+from mineyard.worlds.real.java.jars import read_jar
+from mineyard.worlds.real.java.runtime import find_java
+from mineyard.worlds.real.java.server import JavaServer
 from tests.platform.running import wait_for
 from tests.support.java import StandInJava
 from tests.support.scenes import Scene, task_with

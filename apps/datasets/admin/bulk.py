@@ -15,7 +15,7 @@ from apps.datasets.models import Review, Sample
 from apps.datasets.outcomes import announce
 
 # A form may hold 1,000 fields.
-MOST_REPAIRS = 800
+MAX_REPAIRS = 800
 
 
 def seen_text(seen: curation.Seen) -> str:
@@ -61,7 +61,7 @@ def repair(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -
     seen = curation.revisions()
     broken = _ticked(request, queryset).filter(works__lt=1).select_related("dataset")
     # Those that were refused come last, so that they crowd out no others.
-    rows = list(broken.order_by("repair_refused", "pk")[:MOST_REPAIRS])
+    rows = list(broken.order_by("repair_refused", "pk")[:MAX_REPAIRS])
     proposals = [(row, curation.proposal_for(columns.sample_in(row))) for row in rows]
     context = {
         "title": "Proposed repairs",

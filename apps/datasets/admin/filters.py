@@ -6,9 +6,9 @@ from django.http import HttpRequest
 
 from apps.datasets import selectors
 from apps.datasets.models import Dataset, Review, Sample
-from apps.datasets.summaries import MOST_NAMES
-from mineyard.plans.findings import CODES
-from mineyard.plans.vocabulary import BIOMES, STRUCTURES, TASKS
+from apps.datasets.summaries import MAX_NAMES
+from mineyard.datasets.vocabulary import BIOMES, STRUCTURES, TASKS
+from mineyard.planning.findings import CODES
 
 # Ids are unique here, and only a version has a split.
 _CODES = {code: label for code, label in CODES.items() if code not in ("duplicate_id", "leak")}
@@ -45,7 +45,7 @@ class SourceFilter(SampleFilter):
         rows = Sample.objects.order_by("source")
         if name := request.GET.get("dataset"):
             rows = rows.filter(dataset__name=name)
-        return [(source, source) for source in rows.values_list("source", flat=True).distinct()[:MOST_NAMES]]
+        return [(source, source) for source in rows.values_list("source", flat=True).distinct()[:MAX_NAMES]]
 
 
 def _fixed(name: str, options: dict[str, str], title: str = "") -> type[SampleFilter]:

@@ -8,10 +8,10 @@ from django.http import QueryDict
 from apps.common.errors import RefusedError
 from apps.datasets import columns, curation, models
 from apps.datasets.models import Dataset, Review
-from mineyard.jsonfiles import FileError, parse_json
-from mineyard.plans.rows import LONGEST_TEXT
-from mineyard.plans.samples import FIELDS, Sample
-from mineyard.plans.vocabulary import BIOMES, STRUCTURES, TASKS, TIMES
+from mineyard._util.jsonfiles import FileError, parse_json
+from mineyard.datasets.rows import MAX_TEXT_LENGTH
+from mineyard.datasets.samples import FIELDS, Sample
+from mineyard.datasets.vocabulary import BIOMES, STRUCTURES, TASKS, TIMES
 
 EDITABLE = [name for name in FIELDS if name not in curation.FIXED_FIELDS]
 TYPED = "curator"
@@ -22,7 +22,7 @@ _NOT_GIVEN = ("", "not given")
 
 def _prose(rows: int, **more: Any) -> forms.CharField:
     widget = forms.Textarea({"rows": rows})
-    return forms.CharField(required=False, max_length=LONGEST_TEXT, widget=widget, **more)
+    return forms.CharField(required=False, max_length=MAX_TEXT_LENGTH, widget=widget, **more)
 
 
 class SampleForm(forms.Form):

@@ -15,7 +15,7 @@ from apps.datasets.admin import bulk, editing
 from apps.datasets.admin.filters import FILTERS
 from apps.datasets.models import Sample
 from apps.datasets.templatetags.dataset_figures import chance
-from mineyard.plans.findings import CODES
+from mineyard.planning.findings import CODES
 
 
 @admin.register(Sample)

@@ -7,8 +7,8 @@ from rest_framework import serializers
 from apps.common.api import Strict
 from apps.datasets import columns, imports, reports, selectors, summaries
 from apps.datasets.models import Batch, Change, Dataset, Review, Sample, Version
-from apps.datasets.publishing import LARGEST_SEED, LARGEST_SHARE
-from mineyard.plans.vocabulary import MOST_STEPS
+from apps.datasets.publishing import MAX_SEED, MAX_SHARE
+from mineyard.datasets.vocabulary import MAX_PLAN_STEPS
 
 
 def _user(source: str) -> serializers.CharField:
@@ -149,7 +149,7 @@ class ImportFile(Strict):
 
 class Acceptance(Strict):
     mapping = serializers.DictField(
-        child=serializers.ListField(child=serializers.CharField(max_length=200), max_length=MOST_STEPS),
+        child=serializers.ListField(child=serializers.CharField(max_length=200), max_length=MAX_PLAN_STEPS),
         default=dict,
         help_text="For an unknown step, the skills that take its place.",
     )
@@ -159,9 +159,9 @@ class Publication(Strict):
     """What is left out stays as in the last version."""
 
     note = serializers.CharField(max_length=200, allow_blank=True, default="")
-    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, required=False)
-    val = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, required=False)
-    test = serializers.FloatField(min_value=0, max_value=LARGEST_SHARE, required=False)
+    seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, required=False)
+    val = serializers.FloatField(min_value=0, max_value=MAX_SHARE, required=False)
+    test = serializers.FloatField(min_value=0, max_value=MAX_SHARE, required=False)
     approved_only = serializers.BooleanField(required=False, allow_null=True)
     split = serializers.DictField(required=False, help_text="The ids of `train`, `val` and `test`.")
     confirm_moves = serializers.IntegerField(

@@ -20,7 +20,7 @@ from apps.common.api import body_of
 from apps.datasets import columns, curation, downloads, imports, publishing, selectors
 from apps.datasets.api import serializers
 from apps.datasets.models import Batch, Dataset, Sample, Version
-from mineyard.jsonfiles import storable
+from mineyard._util.jsonfiles import storable
 
 EXPORT = f"export/{downloads.FORMAT}"
 _exported = extend_schema(

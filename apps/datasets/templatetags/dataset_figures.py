@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from apps.datasets.selectors import USED
-from mineyard.plans.findings import CODES
-from mineyard.plans.versions import Edit, diff_steps
+from mineyard.datasets.versions import Edit, diff_steps
+from mineyard.planning.findings import CODES
 
 register = template.Library()
 

@@ -13,7 +13,7 @@ from apps.common.pages import refusal_shown
 from apps.datasets import charts, columns, downloads, imports, publishing, reports, selectors, summaries, tree
 from apps.datasets.forms import PublishForm
 from apps.datasets.models import Change, Dataset
-from mineyard.jsonfiles import storable
+from mineyard._util.jsonfiles import storable
 
 CHANGES_SHOWN = 5
 

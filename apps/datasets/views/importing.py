@@ -15,13 +15,13 @@ from apps.datasets import charts, curation, imports, selectors, summaries
 from apps.datasets.forms import ImportForm, mapping_in
 from apps.datasets.models import Batch, Dataset, Sample
 from apps.datasets.outcomes import announce, counted
-from mineyard.jsonfiles import MIB
-from mineyard.plans.files import MAX_BYTES, MAX_SAMPLES
+from mineyard._util.jsonfiles import MIB
+from mineyard.datasets.files import MAX_BYTES, MAX_SAMPLES
 from mineyard.skills.table import SKILLS
 
 FIRST_SAMPLES = 10
 # Each takes two of a form's 1,000 fields.
-MOST_NAMES = 400
+MAX_NAMES = 400
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -113,9 +113,7 @@ def _mapping(request: HttpRequest, dataset: Dataset, rows: QuerySet[Sample]) -> 
     typed = dict(zip(request.POST.getlist("name"), request.POST.getlist("skills"), strict=False))
     unknown = selectors.unknown_in(rows)
     return {
-        "unknown": [
-            (each, typed.get(each.name, ", ".join(each.suggestion))) for each in unknown[:MOST_NAMES]
-        ],
+        "unknown": [(each, typed.get(each.name, ", ".join(each.suggestion))) for each in unknown[:MAX_NAMES]],
         "unknown_count": len(unknown),
         "revision": dataset.revision,
         "skills": SKILLS,

@@ -11,7 +11,7 @@ from apps.common.pages import PAGE_SIZE, page_of, refusal_shown
 from apps.datasets import charts, downloads, versions
 from apps.datasets.curation import differences
 from apps.datasets.models import Version
-from mineyard.plans.splits import Split
+from mineyard.datasets.splits import Split
 
 
 def version_at(name: str, number: int) -> Version:

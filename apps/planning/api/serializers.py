@@ -3,11 +3,11 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.common.api import Strict
-from apps.planning.episodes import MOST_EPISODES
+from apps.planning.episodes import MAX_EPISODES
 from apps.planning.models import Evaluation, Part
-from apps.planning.queueing import MOST_PLANNERS, MOST_REQUESTS
+from apps.planning.queueing import MAX_PLANNERS, MAX_REQUESTS
 from apps.runs.api.requests import Capped
-from mineyard.worlds.pair import LARGEST_SEED
+from mineyard.core.world import MAX_SEED
 
 
 def _version() -> serializers.CharField:
@@ -23,13 +23,13 @@ def _levels(default: bool, help_text: str) -> serializers.ListField:
 
 def _ids() -> serializers.ListField:
     child = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
-    return serializers.ListField(child=child, max_length=MOST_EPISODES, default=list)
+    return serializers.ListField(child=child, max_length=MAX_EPISODES, default=list)
 
 
 class PlansRequest(Capped):
     dataset = _version()
     planners = serializers.ListField(
-        child=serializers.CharField(max_length=200), min_length=1, max_length=MOST_PLANNERS
+        child=serializers.CharField(max_length=200), min_length=1, max_length=MAX_PLANNERS
     )
     part = serializers.ChoiceField(Part.values, default=Part.TEST.value)
     context = _levels(True, "Whether language models are told the context.")  # type: ignore[assignment]
@@ -39,8 +39,8 @@ class PlansRequest(Capped):
 class AugmentationRequest(Capped):
     dataset = _version()
     model = serializers.CharField(max_length=200)
-    count = serializers.IntegerField(min_value=1, max_value=MOST_REQUESTS)
-    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, default=0)
+    count = serializers.IntegerField(min_value=1, max_value=MAX_REQUESTS)
+    seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
 
 
 class AnswersFile(Strict):

@@ -5,14 +5,14 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.common.api import Strict
-from apps.runs import contests, goals, worlds
 from apps.runs.models import Endpoint
-from apps.runs.queueing import ACTION_SPACES, LARGEST_CAP, MOST_EPISODES, SMALLEST_COST_CAP
-from mineyard.worlds.pair import LARGEST_SEED
+from apps.runs.queue import contests, goals, worlds
+from apps.runs.queue.queueing import ACTION_SPACES, MAX_CAP, MAX_EPISODES, SMALLEST_COST_CAP
+from mineyard.core.world import MAX_SEED
 
 
 def _names(
-    help_text: str, least: int | None = None, most: int = MOST_EPISODES, **more: Any
+    help_text: str, least: int | None = None, most: int = MAX_EPISODES, **more: Any
 ) -> serializers.ListField:
     name = serializers.CharField(max_length=200)
     return serializers.ListField(
@@ -21,7 +21,7 @@ def _names(
 
 
 def _seed() -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_SEED)
+    return serializers.IntegerField(min_value=0, max_value=MAX_SEED)
 
 
 def _actions() -> serializers.ChoiceField:
@@ -30,10 +30,10 @@ def _actions() -> serializers.ChoiceField:
 
 class Capped(Strict):
     token_cap = serializers.IntegerField(
-        min_value=1, max_value=LARGEST_CAP, required=False, help_text="For the whole run."
+        min_value=1, max_value=MAX_CAP, required=False, help_text="For the whole run."
     )
     cost_cap = serializers.FloatField(
-        min_value=SMALLEST_COST_CAP, max_value=LARGEST_CAP, required=False, help_text="For the whole run."
+        min_value=SMALLEST_COST_CAP, max_value=MAX_CAP, required=False, help_text="For the whole run."
     )
 
 
@@ -45,7 +45,7 @@ class Played(Capped):
 
 class Seeded(Played):
     seeds = serializers.ListField(
-        child=_seed(), allow_empty=False, max_length=MOST_EPISODES, help_text="Each makes one world."
+        child=_seed(), allow_empty=False, max_length=MAX_EPISODES, help_text="Each makes one world."
     )
 
 
@@ -68,7 +68,7 @@ class Duel(Seeded):
 
 
 class GivenGoal(Strict):
-    goal = serializers.CharField(max_length=goals.LONGEST_GOAL)
+    goal = serializers.CharField(max_length=goals.MAX_GOAL_LENGTH)
 
 
 class Goal(Seeded, GivenGoal):
@@ -84,7 +84,7 @@ class Standby(Played):
 
 class Verdict(Strict):
     met = serializers.BooleanField()
-    note = serializers.CharField(max_length=goals.LONGEST_NOTE, allow_blank=True, default="")
+    note = serializers.CharField(max_length=goals.MAX_NOTE_LENGTH, allow_blank=True, default="")
 
 
 class ModelAgent(Strict):

@@ -5,9 +5,10 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.common.api import Strict
-from apps.runs import goals, kinds, labels
+from apps.runs import kinds, labels
+from apps.runs.jobs.pool_status import PoolStatus
 from apps.runs.models import CAPABILITIES, Agent, AgentVersion, Endpoint, Episode, Run, Status, Step, Task
-from apps.runs.occupancy import Occupancy
+from apps.runs.queue import goals
 
 
 class KindSerializer(serializers.Serializer[Any]):
@@ -16,9 +17,9 @@ class KindSerializer(serializers.Serializer[Any]):
 
 
 class LabelsSerializer(Strict):
-    name = serializers.CharField(max_length=labels.LONGEST_NAME, allow_blank=True, required=False)
-    tags = serializers.ListField(child=serializers.CharField(), max_length=labels.MOST_TAGS, required=False)
-    notes = serializers.CharField(max_length=labels.LONGEST_NOTES, allow_blank=True, required=False)
+    name = serializers.CharField(max_length=labels.MAX_NAME_LENGTH, allow_blank=True, required=False)
+    tags = serializers.ListField(child=serializers.CharField(), max_length=labels.MAX_TAGS, required=False)
+    notes = serializers.CharField(max_length=labels.MAX_NOTES_LENGTH, allow_blank=True, required=False)
 
     def validate_tags(self, tags: list[str]) -> list[str]:
         return labels.checked_tags(tags)
@@ -54,14 +55,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         ]
 
     @cached_property
-    def _occupancy(self) -> Occupancy:
-        return Occupancy()
+    def _pool_status(self) -> PoolStatus:
+        return PoolStatus()
 
     def get_tags(self, run: Run) -> list[str]:
         return labels.tags_of(run)
 
     def get_waiting(self, run: Run) -> str | None:
-        return self._occupancy.why_idle(run)
+        return self._pool_status.why_idle(run)
 
 
 class CapabilitiesSerializer(serializers.Serializer[Any]):

@@ -10,11 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.common.api import body_of, checked, query_of
-from apps.runs import catalog, deleting, goals, kinds, labels, lifecycle, model_agents, selectors
+from apps.runs import catalog, kinds, labels, model_agents, selectors
 from apps.runs.api import requests, serializers
 from apps.runs.filters import EpisodeFilter, RunFilter
+from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, Endpoint, Episode, Run, Task
-from apps.runs.views import trace_download
+from apps.runs.pages.views import trace_download
+from apps.runs.queue import goals
+from apps.runs.results import deleting
 
 
 class RunViewSet(viewsets.ReadOnlyModelViewSet[Run]):

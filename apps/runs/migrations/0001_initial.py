@@ -3,7 +3,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import apps.runs.clock
+import apps.runs.jobs.clock
 import apps.runs.models.fields
 
 
@@ -255,7 +255,7 @@ class Migration(migrations.Migration):
                 (
                     "seen_at",
                     models.DateTimeField(
-                        default=apps.runs.clock.now, help_text="The heartbeat of the socket's own side."
+                        default=apps.runs.jobs.clock.now, help_text="The heartbeat of the socket's own side."
                     ),
                 ),
                 (

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 
 from apps.runs.models.fields import ExactJSONField
-from mineyard import tasks
+from mineyard.core.task import Task as TaskDefinition
 
 
 class Task(models.Model):
@@ -45,8 +45,8 @@ class TaskVersion(models.Model):
         return f"{self.task} v{self.number}"
 
     @cached_property
-    def parsed(self) -> tasks.Task:
-        return tasks.Task.model_validate(self.definition)
+    def parsed(self) -> TaskDefinition:
+        return TaskDefinition.model_validate(self.definition)
 
 
 class Endpoint(models.Model):

@@ -5,8 +5,8 @@ from django.urls import reverse
 from apps.runs.models.catalog import Agent, AgentVersion, TaskVersion
 from apps.runs.models.fields import ExactJSONField
 from apps.runs.models.runs import Job, Run, Status
+from mineyard.core.usage import Usage
 from mineyard.scoring import RunningScore
-from mineyard.usage import Usage
 
 CAPABILITIES = ("completion", "planning", "tool_use", "adaptation", "robustness", "efficiency")
 

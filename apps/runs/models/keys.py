@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from mineyard.usage import dollars
+from mineyard.core.usage import dollars
 
 
 class Grant(models.Model):

@@ -12,7 +12,7 @@ class Worker(models.Model):
     queues = models.JSONField()
     build = models.CharField(max_length=200)
     pairs = models.JSONField(default=list)
-    lingering = models.BooleanField(
+    draining = models.BooleanField(
         default=False,
         help_text="It lost its job, and still waits, as for a model's answer.",
     )

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.db import models
 
-from apps.runs import clock
+from apps.runs.jobs import clock
 from apps.runs.models.fields import ExactJSONField
 from apps.runs.models.runs import Run
 

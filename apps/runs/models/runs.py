@@ -1,4 +1,4 @@
-"""What was asked for, and the units of work that it became. Only `apps.runs.lifecycle` changes a status."""
+"""What was asked for, and the jobs that it became. Only `apps.runs.jobs.lifecycle` changes a status."""
 
 from django.conf import settings
 from django.db import models

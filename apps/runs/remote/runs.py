@@ -6,27 +6,28 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from apps.common.errors import RefusedError
-from apps.runs import catalog, lifecycle, selectors
-from apps.runs.lifecycle import Lease
+from apps.runs import catalog, selectors
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease
 from apps.runs.models import ACTIVE, Episode, RemoteLink, Run, Status
-from apps.runs.queueing import check_room, create_run, take_turn
-from apps.runs.traces import export_trace, store_result
+from apps.runs.queue.queueing import check_room, create_run, take_turn
+from apps.runs.results.traces import export_trace, store_result
 from mineyard.client.protocol import Play
 
 KIND = "remote"
-MOST_EPISODES = 1000
-MOST_CONNECTIONS = 4
+MAX_EPISODES = 1000
+MAX_CONNECTIONS = 4
 LOST = "The platform lost its side of the agent's connection."
 
 
 @transaction.atomic
 def queue_remote(owner: User, asked: Play) -> Run:
     take_turn(owner)
-    if Run.objects.filter(owner=owner, kind=KIND, status__in=ACTIVE).count() >= MOST_CONNECTIONS:
-        raise RefusedError(None, f"One user may have at most {MOST_CONNECTIONS} agents connected.")
+    if Run.objects.filter(owner=owner, kind=KIND, status__in=ACTIVE).count() >= MAX_CONNECTIONS:
+        raise RefusedError(None, f"One user may have at most {MAX_CONNECTIONS} agents connected.")
     versions, seeds = catalog.current_versions(asked.tasks), list(dict.fromkeys(asked.seeds))
     catalog.check_played_alone(versions)
-    check_room(owner, len(versions) * len(seeds), MOST_EPISODES)
+    check_room(owner, len(versions) * len(seeds), MAX_EPISODES)
     agent = catalog.external_agent(owner, asked.agent)
     parameters = {
         "tasks": [version.task.name for version in versions],

@@ -12,14 +12,14 @@ from django.db.models.functions import Now
 
 from apps.runs import selectors
 from apps.runs.api.serializers import EpisodeSerializer
+from apps.runs.jobs.backoff import MAX_PAUSE, SHORT_PAUSE, pauses
 from apps.runs.models import RemoteLink, Run, Status
 from apps.runs.remote import runs
-from apps.runs.waiting import LONGEST_PAUSE, SHORT_PAUSE, pauses
-from mineyard.client.protocol import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, Move, Play
+from mineyard._util.jsonfiles import parse_json
+from mineyard._util.records import Record
+from mineyard._util.validation import validate
+from mineyard.client.protocol import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH, ActionMessage, Play
 from mineyard.errors import InputError
-from mineyard.jsonfiles import parse_json
-from mineyard.records import Record
-from mineyard.validation import validate
 
 GREETING_SECONDS = 10
 # Well under `RemoteLink.SILENCE`, so that an agent which stops reading cannot pass for our own fault.
@@ -135,7 +135,7 @@ class _Relay:
         # Each look takes time from the process that also serves every viewer.
         waits = pauses(SHORT_PAUSE)
         while self._run.active:
-            if await self._wire.hear(Move, pause := next(waits)):
+            if await self._wire.hear(ActionMessage, pause := next(waits)):
                 raise InputError("No turn is open. Send one action for each turn.")
             if not (link := await self._look()).run.active:
                 break
@@ -146,13 +146,15 @@ class _Relay:
                         await self._report()
                     await self._wire.say(message)
                 return True
-            if pause == LONGEST_PAUSE:
+            if pause == MAX_PAUSE:
                 await self._report()
         return False
 
     async def _await_move(self) -> None:
         deadline = time.monotonic() + self._step_seconds
-        while not (move := await self._wire.hear(Move, min(HEARTBEAT_SECONDS, deadline - time.monotonic()))):
+        while not (
+            move := await self._wire.hear(ActionMessage, min(HEARTBEAT_SECONDS, deadline - time.monotonic()))
+        ):
             if time.monotonic() >= deadline:
                 raise _LateError
             if not (await self._look()).run.active:

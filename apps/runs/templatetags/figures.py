@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 
 from django import template
 
-from mineyard.usage import dollars
+from mineyard.core.usage import dollars
 
 register = template.Library()
 

@@ -1,10 +1,10 @@
 from django import template
 from django.contrib.auth.models import User
 
+from apps.runs.jobs.pool_status import PoolStatus
 from apps.runs.kinds import KINDS, Progress, owns
 from apps.runs.labels import tags_of
 from apps.runs.models import Run
-from apps.runs.occupancy import Occupancy
 
 register = template.Library()
 register.filter("tags", tags_of)
@@ -38,4 +38,4 @@ def owned_by(run: Run, user: User) -> bool:
 
 @register.filter
 def why_idle(run: Run) -> str | None:
-    return Occupancy().why_idle(run)
+    return PoolStatus().why_idle(run)

@@ -8,15 +8,15 @@ from apps.common.api import Strict
 from apps.runs.api.serializers import DocumentField, SetbackSerializer
 from apps.runs.models import Status
 from apps.training.models import Checkpoint, Training
-from apps.training.planner_forms import MOST_RUNS
+from apps.training.planner_forms import MAX_RUNS
 from mineyard.learning.planners import settings as planner_settings
-from mineyard.learning.settings import MOST_TRAININGS, Algorithm, Encoder
+from mineyard.learning.settings import MAX_TRAININGS, Algorithm, Encoder
 
 ALGORITHMS, ENCODERS = get_args(Algorithm), get_args(Encoder)
 
 
 def _list_of(child: serializers.Field[Any, Any, Any, Any], **more: Any) -> serializers.ListField:
-    return serializers.ListField(child=child, allow_empty=False, max_length=MOST_TRAININGS, **more)
+    return serializers.ListField(child=child, allow_empty=False, max_length=MAX_TRAININGS, **more)
 
 
 class _SharedRequest(Strict):
@@ -57,7 +57,7 @@ class PlannerRequestSerializer(Strict):
     episodes_of = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=10**18),
         required=False,
-        max_length=MOST_RUNS,
+        max_length=MAX_RUNS,
         help_text="In place of a dataset: the ids of runs whose episodes it learns from.",
     )
     fine_tune = serializers.IntegerField(required=False, allow_null=True, help_text="A checkpoint's id.")

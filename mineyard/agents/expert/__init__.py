@@ -2,13 +2,13 @@
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision
 from mineyard.agents.code_version import code_version
 from mineyard.agents.expert.skill_play import SkillPlay
 from mineyard.agents.expert.tool_play import ToolPlay
-from mineyard.skills.hands import Hands, Routine
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
+from mineyard.skills.context import Routine, SkillContext
 
 
 class Expert:
@@ -22,19 +22,19 @@ class Expert:
     def start(self, briefing: Briefing) -> None:
         self._rule = briefing.task.success
         self._play = SkillPlay if briefing.actions == "skills" else ToolPlay
-        self._playing: tuple[Hands, Routine[str]] | None = None
+        self._playing: tuple[SkillContext, Routine[str]] | None = None
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
         if self._rule is None:
             return Decision("I read success rules, and this task has only prose.", Action(tool="stop"))
         try:
             if self._playing and last_outcome:
-                hands, routine = self._playing
-                hands.seen = observation
+                context, routine = self._playing
+                context.seen = observation
                 move = routine.send(last_outcome)
             else:
-                hands = Hands(observation)
-                self._playing = hands, self._play(hands, self._rule).run()
+                context = SkillContext(observation)
+                self._playing = context, self._play(context, self._rule).run()
                 move = next(self._playing[1])
         except StopIteration as end:
             return Decision(end.value, Action(tool="stop"))

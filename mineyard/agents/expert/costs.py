@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from mineyard import rules
+from mineyard.core.observation import Observation
 from mineyard.rules.methods import Method, methods_for
 from mineyard.rules.resources import matching
-from mineyard.worlds.observation import Observation
 
 LEVELS = {"coal": 48, "copper": 48, "iron": 16, "lapis": 0, "gold": -16, "redstone": -52, "diamond": -52}
 """Where to look for an ore that the radar does not show."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mineyard.agents.expert.costs import Costs
-from mineyard.tasks.success import Rule
+from mineyard.core.task.success import Rule
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from mineyard import rules
 from mineyard.agents.expert.costs import Allowed, Costs
+from mineyard.core.observation import Observation
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import FUELS, Method, methods_for
 from mineyard.skills.mask import fuel_capacity, has_station
-from mineyard.worlds.observation import Observation
 
 PLANKS = tuple(fuel for fuel in FUELS if fuel.endswith("_planks") and rules.burn_ticks(fuel))
 _FEW_TO_SMELT = 6

@@ -6,12 +6,12 @@ from collections import Counter
 from mineyard.agents.expert.goals import Goal, cheapest_goal, items_named
 from mineyard.agents.expert.planner import Job, NoWayError
 from mineyard.agents.expert.strategy import Strategy
+from mineyard.core.task.success import Rule
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import Method
-from mineyard.skills.hands import Hands, Routine
+from mineyard.skills.context import Routine, SkillContext
 from mineyard.skills.procedures.building import is_enclosed
 from mineyard.skills.procedures.upkeep import best_food
-from mineyard.tasks.success import Rule
 
 _THREAT_DISTANCE = 8
 _THREAT_HEIGHT = 3
@@ -24,8 +24,8 @@ def reason(job: Job) -> str:
 
 
 class Play(ABC):
-    def __init__(self, hands: Hands, rule: Rule) -> None:
-        self.hands = hands
+    def __init__(self, context: SkillContext, rule: Rule) -> None:
+        self.context = context
         self.kills: Counter[str] = Counter()
         self.stored: Counter[str] = Counter()
         self._rule = rule
@@ -42,15 +42,15 @@ class Play(ABC):
                 return "I have done all that I know to do."
 
     def _turn(self) -> Routine[bool]:
-        seen = self.hands.seen
+        seen = self.context.seen
         owned = Counter(seen.inventory) + Counter(seen.worn) + self.stored
         goal = cheapest_goal(self._rule, self._strategy.costs(items_named(self._rule), seen), owned)
         lacking = goal.items - Counter(seen.worn) - self.stored
         wanted = [*(Ingredient((item,), count) for item, count in lacking.items()), *self.supplies(goal)]
         foes = (mob for mob in seen.mobs if mob.hostile and self.can_fight(mob.name))
         threat = next((mob for mob in foes if mob.distance <= _THREAT_DISTANCE), None)
-        food = best_food(self.hands)
-        if threat and abs(threat.y - seen.position.y) <= _THREAT_HEIGHT and not is_enclosed(self.hands):
+        food = best_food(self.context)
+        if threat and abs(threat.y - seen.position.y) <= _THREAT_HEIGHT and not is_enclosed(self.context):
             yield from self.fight(threat.name, f"A {threat.name} is close.")
         elif food and food not in lacking and seen.food <= _HUNGRY:
             yield from self.eat(food)

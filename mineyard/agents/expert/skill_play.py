@@ -8,7 +8,7 @@ from mineyard.agents.expert.planner import PLANKS, Job
 from mineyard.agents.expert.play import Play, reason
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import Method
-from mineyard.skills.hands import Routine
+from mineyard.skills.context import Routine
 from mineyard.skills.mask import UNDERGROUND, obstacle
 from mineyard.skills.procedures.building import is_enclosed
 from mineyard.skills.table import SKILLS, Skill
@@ -36,7 +36,7 @@ class SkillPlay(Play):
         return method in _skill_by_method()
 
     def supplies(self, goal: Goal) -> list[Ingredient]:
-        if _needs_shelter(goal) and not is_enclosed(self.hands):
+        if _needs_shelter(goal) and not is_enclosed(self.context):
             return [Ingredient(PLANKS, SKILLS["build_walls_and_roof"].amount)]
         return []
 
@@ -46,57 +46,57 @@ class SkillPlay(Play):
 
     def fight(self, mob: str, why: str) -> Routine[None]:
         skill = SKILLS["combat_mob" if rules.MOBS[mob].hostile else "kill_animals_for_meat"]
-        nearest = next((other.name for other in self.hands.seen.mobs if other.name in skill.mobs), mob)
-        self.kills[nearest] += (yield from self.hands.do(why, skill.name)).ok
+        nearest = next((other.name for other in self.context.seen.mobs if other.name in skill.mobs), mob)
+        self.kills[nearest] += (yield from self.context.do(why, skill.name)).ok
 
     def eat(self, food: str) -> Routine[None]:
-        yield from self.hands.do("I am hungry.", "eat_food")
+        yield from self.context.do("I am hungry.", "eat_food")
 
     def tidy(self, keep: frozenset[str]) -> Routine[None]:
-        yield from self.hands.do("The inventory is nearly full.", "clear_junk")
+        yield from self.context.do("The inventory is nearly full.", "clear_junk")
 
     def work(self, jobs: list[Job]) -> Routine[None]:
-        hands, job = self.hands, jobs[0]
+        context, job = self.context, jobs[0]
         skill = _skill_by_method()[job.method]
         if job.method.source is None:
-            yield from hands.do(reason(job), skill.name)
+            yield from context.do(reason(job), skill.name)
             return
-        things = hands.seen.in_sight
+        things = context.seen.in_sight
         in_range = any(t.name in (*skill.blocks, *skill.mobs) and t.distance <= skill.range for t in things)
-        if not in_range or obstacle(skill, hands.seen):
+        if not in_range or obstacle(skill, context.seen):
             yield from self._search(skill, f"No {job.method.source} is in range.")
-        elif (yield from hands.do(reason(job), skill.name)).code == "no_path":
-            yield from hands.do("I could not get there from here.", "explore")
+        elif (yield from context.do(reason(job), skill.name)).code == "no_path":
+            yield from context.do("I could not get there from here.", "explore")
 
     def _search(self, skill: Skill, why: str) -> Routine[None]:
-        seen = self.hands.seen
+        seen = self.context.seen
         descent = _DESCENTS.get(skill.name)
         if descent and not obstacle(SKILLS[descent], seen):
-            yield from self.hands.do(why, descent)
+            yield from self.context.do(why, descent)
         elif not skill.methods[0].tools and seen.depth >= UNDERGROUND:
-            yield from self.hands.do(why, "return_to_surface")
+            yield from self.context.do(why, "return_to_surface")
         else:
-            yield from self.hands.do(why, "search_for_animals" if skill.procedure == "hunt" else "explore")
+            yield from self.context.do(why, "search_for_animals" if skill.procedure == "hunt" else "explore")
 
     def finish(self, goal: Goal) -> Routine[bool]:
-        hands = self.hands
+        context = self.context
         place = next((rule.reached for rule in goal.rules if isinstance(rule.reached, str)), None)
         quarry = next((mob for mob in goal.counts("killed_entity") - self.kills if mob in rules.MOBS), None)
-        if quarry and any(mob.name == quarry for mob in hands.seen.mobs):
+        if quarry and any(mob.name == quarry for mob in context.seen.mobs):
             yield from self.fight(quarry, f"The goal is to kill a {quarry}.")
         elif quarry:
-            yield from hands.do(f"No {quarry} is in sight.", "explore")
+            yield from context.do(f"No {quarry} is in sight.", "explore")
         elif place == "cave":
-            yield from hands.do("The goal is to stand in a cave.", "explore_cave")
-        elif place and any(landmark.name == place for landmark in hands.seen.structures):
+            yield from context.do("The goal is to stand in a cave.", "explore_cave")
+        elif place and any(landmark.name == place for landmark in context.seen.structures):
             visit = next(s for s in SKILLS.values() if s.procedure == "visit" and place in s.structures)
-            yield from hands.do(f"The goal is to reach the {place}.", visit.name)
+            yield from context.do(f"The goal is to reach the {place}.", visit.name)
         elif place:
-            yield from hands.do(f"No {place} is near.", "explore")
-        elif _needs_shelter(goal) and not is_enclosed(hands):
-            yield from hands.do("I have the blocks for a shelter.", "build_walls_and_roof")
+            yield from context.do(f"No {place} is near.", "explore")
+        elif _needs_shelter(goal) and not is_enclosed(context):
+            yield from context.do("I have the blocks for a shelter.", "build_walls_and_roof")
         elif any(rule.survived for rule in goal.rules):
-            yield from hands.do("I am walled in, and wait for dawn.", "idle")
+            yield from context.do("I am walled in, and wait for dawn.", "idle")
         else:
             return False
         return True

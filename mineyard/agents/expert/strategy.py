@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from mineyard.agents.expert.costs import Allowed, Costs, costs_for, level_of
 from mineyard.agents.expert.planner import Job, NoWayError, plan
+from mineyard.core.observation import Observation
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.resources import count_resources, resource_of
-from mineyard.worlds.observation import Observation
 
 _CHEAP_PICKAXES = ("wooden_pickaxe", "stone_pickaxe")
 _USES_PER_TUNNEL_BLOCK = 2.5
-_MOST_USES_NEEDED = 150
+_MAX_USES_NEEDED = 150
 _ORES_PER_SPARE_LOG = 8
 
 
@@ -60,7 +60,7 @@ class Strategy:
             return []
         found, level = seen.nearest(source), level_of(source)
         way = found.distance * _USES_PER_TUNNEL_BLOCK if found else abs(seen.position.y - (level or 0))
-        if sum(seen.durability.get(name, 0) for name in _CHEAP_PICKAXES) >= min(way + 4, _MOST_USES_NEEDED):
+        if sum(seen.durability.get(name, 0) for name in _CHEAP_PICKAXES) >= min(way + 4, _MAX_USES_NEEDED):
             return []
         one_more = Ingredient(("stone_pickaxe",), seen.inventory.get("stone_pickaxe", 0) + 1)
         try:

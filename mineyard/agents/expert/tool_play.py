@@ -7,25 +7,25 @@ from mineyard.agents.expert.costs import level_of, off_radar
 from mineyard.agents.expert.goals import Goal
 from mineyard.agents.expert.planner import Job
 from mineyard.agents.expert.play import Play, reason
+from mineyard.core.task.success import Area, Rule
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import Method
-from mineyard.skills.hands import Hands, Routine
+from mineyard.skills.context import Routine, SkillContext
 from mineyard.skills.mask import LEVEL_SLACK, fuel_capacity, station_nearby
 from mineyard.skills.procedures.building import enclose, is_enclosed, set_down
 from mineyard.skills.procedures.making import take_along
 from mineyard.skills.procedures.travelling import approach_cave, dig_to, go_to, landmark_for, roam
 from mineyard.skills.procedures.upkeep import throw_away
 from mineyard.skills.table import BUILDING_BLOCKS
-from mineyard.tasks.success import Area, Rule
 
 _LEAVING_STATION = 8
 _BURROW_DEPTH = 3
-_MOST_SETBACKS = 2
+_MAX_SETBACKS = 2
 
 
 class ToolPlay(Play):
-    def __init__(self, hands: Hands, rule: Rule) -> None:
-        super().__init__(hands, rule)
+    def __init__(self, context: SkillContext, rule: Rule) -> None:
+        super().__init__(context, rule)
         self._setbacks = 0
         self._chest: dict[str, int] | None = None
         self._arrived = False
@@ -38,45 +38,45 @@ class ToolPlay(Play):
     def supplies(self, goal: Goal) -> list[Ingredient]:
         if goal.counts("stored") and self._chest is None:
             return [Ingredient(("chest",), 1 + goal.items["chest"])]
-        if self._burrowed and not is_enclosed(self.hands):
+        if self._burrowed and not is_enclosed(self.context):
             return [Ingredient(BUILDING_BLOCKS, 1)]
         return []
 
     def fight(self, mob: str, why: str) -> Routine[None]:
-        self.kills[mob] += (yield from self.hands.do(why, "attack_entity", entity_type=mob)).ok
+        self.kills[mob] += (yield from self.context.do(why, "attack_entity", entity_type=mob)).ok
 
     def eat(self, food: str) -> Routine[None]:
-        yield from self.hands.do("I am hungry.", "eat", item=food)
+        yield from self.context.do("I am hungry.", "eat", item=food)
 
     def tidy(self, keep: frozenset[str]) -> Routine[None]:
-        yield from throw_away(self.hands, keep)
+        yield from throw_away(self.context, keep)
 
     def work(self, jobs: list[Job]) -> Routine[None]:
         job = jobs[0]
         if job.method.source is None:
             yield from self._make(job)
         elif station := self._left_behind(jobs):
-            yield from take_along(self.hands, station)
+            yield from take_along(self.context, station)
         else:
             yield from self._gather(job, job.method.source)
 
     def _make(self, job: Job) -> Routine[None]:
-        hands, method = self.hands, job.method
-        held = hands.seen.inventory
+        context, method = self.context, job.method
+        held = context.seen.inventory
         times = method.times_possible(held, min(job.times, 64))
-        if method.station and not station_nearby(method.station, hands.seen):
-            yield from set_down(hands, method.station)
+        if method.station and not station_nearby(method.station, context.seen):
+            yield from set_down(context, method.station)
         elif method.kind == "craft":
-            yield from hands.do(reason(job), "craft", item=method.item, count=times)
+            yield from context.do(reason(job), "craft", item=method.item, count=times)
         else:
             source = method.takes[0].options[0]
             fuel = max(job.fuels, key=lambda fuel: fuel_capacity(fuel, held))
             count = min(times, fuel_capacity(fuel, held))
-            yield from hands.do(reason(job), "smelt", input=source, fuel=fuel, count=count)
+            yield from context.do(reason(job), "smelt", input=source, fuel=fuel, count=count)
 
     def _left_behind(self, jobs: list[Job]) -> str | None:
         """A station that the plan needs again, and that the next move would walk away from."""
-        seen = self.hands.seen
+        seen = self.context.seen
         target = seen.nearest(str(jobs[0].method.source))
         for station in ("furnace", "crafting_table"):
             standing, tools = seen.nearest(station), rules.BLOCKS[station].tools
@@ -85,96 +85,98 @@ class ToolPlay(Play):
                 and station_nearby(station, seen)
                 and station not in seen.inventory
                 and any(job.method.station == station for job in jobs)
-                and (not tools or self.hands.first_held(tuple(tools)))
+                and (not tools or self.context.first_held(tuple(tools)))
                 and (target is None or math.dist(target.cell, standing.cell) > _LEAVING_STATION)
             ):
                 return station
         return None
 
     def _gather(self, job: Job, source: str) -> Routine[None]:
-        hands, method = self.hands, job.method
+        context, method = self.context, job.method
         is_mob = source in rules.MOBS
-        in_sight = any(thing.name == source for thing in hands.seen.in_sight)
-        if self._setbacks >= _MOST_SETBACKS or not (in_sight or off_radar(source)):
+        in_sight = any(thing.name == source for thing in context.seen.in_sight)
+        if self._setbacks >= _MAX_SETBACKS or not (in_sight or off_radar(source)):
             self._setbacks = 0
             yield from self._search(source)
             return
         if method.kind == "use":
             target = {"entity_type" if is_mob else "block_type": source}
             in_hand = {"item": method.takes[0].options[0]} if method.takes else {}
-            outcome = yield from hands.do(reason(job), "use_item", **target, **in_hand)
+            outcome = yield from context.do(reason(job), "use_item", **target, **in_hand)
         elif is_mob:
-            outcome = yield from hands.do(reason(job), "attack_entity", entity_type=source)
+            outcome = yield from context.do(reason(job), "attack_entity", entity_type=source)
             self.kills[source] += outcome.ok
         else:
-            outcome = yield from hands.do(reason(job), "mine_block", block_type=source)
+            outcome = yield from context.do(reason(job), "mine_block", block_type=source)
         self._setbacks = 0 if outcome.ok else self._setbacks + 1
 
     def _search(self, source: str) -> Routine[None]:
         level = level_of(source)
         why = f"I cannot get at any {source} from here."
-        if source in rules.MOBS and rules.MOBS[source].hostile and self.hands.seen.is_day:
-            yield from self.hands.do(f"A {source} comes at night.", "wait", seconds=60)
-        elif level is not None and abs(self.hands.seen.position.y - level) > LEVEL_SLACK:
-            yield from dig_to(self.hands, level, f"{source} is common around y {level}.")
+        if source in rules.MOBS and rules.MOBS[source].hostile and self.context.seen.is_day:
+            yield from self.context.do(f"A {source} comes at night.", "wait", seconds=60)
+        elif level is not None and abs(self.context.seen.position.y - level) > LEVEL_SLACK:
+            yield from dig_to(self.context, level, f"{source} is common around y {level}.")
         else:
-            yield from roam(self.hands, why, tunnel=level is not None)
+            yield from roam(self.context, why, tunnel=level is not None)
 
     def finish(self, goal: Goal) -> Routine[bool]:
-        hands = self.hands
+        context = self.context
         victim = next((rule.killed_player for rule in goal.rules if rule.killed_player), None)
         place = next((rule.reached for rule in goal.rules if rule.reached), None)
         survive = any(rule.survived for rule in goal.rules)
-        if unworn := [item for item in goal.counts("worn") if item not in hands.seen.worn]:
-            yield from hands.do("The goal is to wear it.", "equip", item=unworn[0])
+        if unworn := [item for item in goal.counts("worn") if item not in context.seen.worn]:
+            yield from context.do("The goal is to wear it.", "equip", item=unworn[0])
         elif unstored := goal.counts("stored") - self.stored:
             yield from self._store(*unstored.most_common(1)[0])
         elif quarry := next(iter(goal.counts("killed_entity") - self.kills), None):
-            if any(mob.name == quarry for mob in hands.seen.mobs):
+            if any(mob.name == quarry for mob in context.seen.mobs):
                 yield from self.fight(quarry, f"The goal is to kill a {quarry}.")
             else:
                 yield from self._search(quarry)
-        elif victim and any(player.name == victim for player in hands.seen.players):
-            yield from hands.do(f"The goal is to kill {victim}.", "attack_player", username=victim)
+        elif victim and any(player.name == victim for player in context.seen.players):
+            yield from context.do(f"The goal is to kill {victim}.", "attack_player", username=victim)
         elif place and not (self._arrived and any(rule.sheltered or rule.survived for rule in goal.rules)):
             yield from self._reach(place)
-        elif (survive or any(rule.sheltered for rule in goal.rules)) and not is_enclosed(hands):
+        elif (survive or any(rule.sheltered for rule in goal.rules)) and not is_enclosed(context):
             yield from self._shelter()
         elif survive:
-            yield from hands.do("I am walled in, and wait for dawn.", "wait", seconds=60)
+            yield from context.do("I am walled in, and wait for dawn.", "wait", seconds=60)
         else:
             return False
         return True
 
     def _store(self, item: str, count: int) -> Routine[None]:
         if self._chest is None:
-            outcome = yield from set_down(self.hands, "chest", tall=True)
+            outcome = yield from set_down(self.context, "chest", tall=True)
             self._chest = outcome.data.get("at") if outcome.ok else None  # type: ignore[assignment]
             return
         why = "The goal is to have it in a chest."
-        if (yield from self.hands.do(why, "store_in_chest", item=item, count=count, **self._chest)).ok:
+        if (yield from self.context.do(why, "store_in_chest", item=item, count=count, **self._chest)).ok:
             self.stored[item] += count
 
     def _reach(self, place: str | Area) -> Routine[None]:
-        hands = self.hands
+        context = self.context
         if isinstance(place, Area):
-            here = hands.seen.position
+            here = context.seen.position
             axes = {"x": here.x, "z": here.z} | place.model_dump(include={"x", "y", "z"}, exclude_none=True)
-            self._arrived = (yield from hands.do("The goal is to stand there.", "move_to", **axes)).ok
+            self._arrived = (yield from context.do("The goal is to stand there.", "move_to", **axes)).ok
         elif place == "cave":
-            aimed = hands.seen.nearest("cave_air") is not None
-            self._arrived = (yield from approach_cave(hands)).ok and aimed
-        elif landmark := landmark_for(hands, (place,)):
-            self._arrived = (yield from go_to(hands, landmark)).ok
+            aimed = context.seen.nearest("cave_air") is not None
+            self._arrived = (yield from approach_cave(context)).ok and aimed
+        elif landmark := landmark_for(context, (place,)):
+            self._arrived = (yield from go_to(context, landmark)).ok
         else:
-            yield from roam(hands, f"No {place} is near.")
+            yield from roam(context, f"No {place} is near.")
 
     def _shelter(self) -> Routine[None]:
         """A hole needs no walls, and digging it gives the roof."""
         if self._burrowed:
-            if not (yield from enclose(self.hands)).ok:
+            if not (yield from enclose(self.context)).ok:
                 self._burrowed = False
             return
-        x, y, z = self.hands.seen.position.block()
-        yield from self.hands.do("The quickest shelter is a hole.", "move_to", x=x, y=y - _BURROW_DEPTH, z=z)
+        x, y, z = self.context.seen.position.block()
+        yield from self.context.do(
+            "The quickest shelter is a hole.", "move_to", x=x, y=y - _BURROW_DEPTH, z=z
+        )
         self._burrowed = True

@@ -3,19 +3,21 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from mineyard.agents.base import Briefing, Decision
-from mineyard.agents.llm import json_mode, prompts
+from mineyard._util.jsonfiles import storable
+from mineyard.agents.llm import prompts
 from mineyard.agents.llm.caps import Caps
-from mineyard.agents.llm.client import ModelClient
-from mineyard.agents.llm.probe import probe_model
-from mineyard.agents.llm.provider import ContextOverflowError, Conversation, Exchange, Reply
-from mineyard.jsonfiles import storable
-from mineyard.worlds.actions import Action, Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import Briefing, Decision
+from mineyard.core.observation import Observation
+from mineyard.providers import json_mode
+from mineyard.providers.client import ModelClient
+from mineyard.providers.probe import probe_model
+from mineyard.providers.provider import ContextOverflowError, Conversation, Exchange, Reply
+from mineyard.providers.tool_format import offered
 
 HISTORY_CHARACTERS = 120_000
-_LONGEST_THOUGHT = 2000
-_LONGEST_NAME = 64
+_MAX_THOUGHT_LENGTH = 2000
+_MAX_NAME_LENGTH = 64
 _TOLD_BY_PROVIDER = {
     "endpoint",
     "api",
@@ -48,7 +50,7 @@ class LLMAgent:
 
     def start(self, briefing: Briefing) -> None:
         self._instructions = prompts.instructions(briefing, self._chosen)
-        self._tools = prompts.offered(briefing.offered, self._chosen.mode)
+        self._tools = offered(briefing.offered, self._chosen.mode)
         self._step, self._max_steps = 0, briefing.max_steps
         self._history: list[Exchange] = []
         self._unanswered: tuple[str, Reply] | None = None
@@ -110,13 +112,15 @@ class LLMAgent:
             no_call = "no_action", prompts.NO_JSON if in_text else prompts.NO_CALL
             refusal = Outcome.of(*prompts.UNUSABLE.get(reply.ending, no_call))
             return Decision(
-                storable(reply.text, _LONGEST_THOUGHT), Action(tool="none"), reply.tokens, refusal
+                storable(reply.text, _MAX_THOUGHT_LENGTH), Action(tool="none"), reply.tokens, refusal
             )
         args = dict(call.args)
         stated = args.pop("thought", None)
         return Decision(
-            thought=storable(stated if stated and isinstance(stated, str) else reply.text, _LONGEST_THOUGHT),
-            action=Action(tool=storable(call.name, _LONGEST_NAME), args=args),
+            thought=storable(
+                stated if stated and isinstance(stated, str) else reply.text, _MAX_THOUGHT_LENGTH
+            ),
+            action=Action(tool=storable(call.name, _MAX_NAME_LENGTH), args=args),
             tokens=reply.tokens,
             refusal=Outcome.of("no_action", f"The arguments were not read. {call.flaw}")
             if call.flaw

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable
 
-from mineyard.agents.base import Decision, ForfeitError
-from mineyard.agents.settings import ModelSettings
-from mineyard.usage import Usage
-from mineyard.worlds.actions import Outcome
-from mineyard.worlds.observation import Observation
+from mineyard.core.actions import Outcome
+from mineyard.core.agent import Decision, ForfeitError
+from mineyard.core.observation import Observation
+from mineyard.core.usage import Usage
+from mineyard.providers.settings import ModelSettings
 
 _USEFUL_IN_PLACE = ("wait", "idle", "attack_entity", "attack_player")
 

@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from mineyard._util.jsonfiles import quote
 from mineyard.agents.hybrid import goal_name
-from mineyard.episodes.trace import Trace
+from mineyard.core.trace import Trace
+from mineyard.datasets.files import write_dataset
+from mineyard.datasets.rows import parse_sample
+from mineyard.datasets.samples import RETURN, Query, Sample
+from mineyard.datasets.splits import Split, stratified_split
+from mineyard.datasets.traces import plan_of
 from mineyard.errors import InputError
-from mineyard.jsonfiles import quote
 from mineyard.learning.planners.records import DataSummary
-from mineyard.learning.planners.settings import LONGEST_PLAN
-from mineyard.plans.files import write_dataset
-from mineyard.plans.rows import parse_sample
-from mineyard.plans.samples import RETURN, Query, Sample
-from mineyard.plans.splits import Split, stratified_split
-from mineyard.plans.traces import plan_of
+from mineyard.learning.planners.settings import MAX_PLAN_LENGTH
 from mineyard.skills.table import SKILLS, unknown_skill
 
-MOST_ROWS = 200_000
+MAX_ROWS = 200_000
 _FILES = ("train.jsonl", "val.jsonl")
 _UNFINISHED = ("running", "cancelled", "error")
 
@@ -33,8 +33,8 @@ class TrainingData:
     """Only watched: nothing is learnt from them, and no checkpoint is chosen by them."""
 
     def __post_init__(self) -> None:
-        if not 1 <= len(self.train) <= MOST_ROWS:
-            raise InputError(f"A planner learns from 1 to {MOST_ROWS:,} rows, not {len(self.train):,}.")
+        if not 1 <= len(self.train) <= MAX_ROWS:
+            raise InputError(f"A planner learns from 1 to {MAX_ROWS:,} rows, not {len(self.train):,}.")
         for sample in (*self.train, *self.val):
             if flaw := _flaw(sample):
                 raise InputError(f"Sample {quote(sample.id)}: {flaw}")
@@ -109,6 +109,6 @@ def _samples_of(trace: Trace, number: int) -> Iterator[Sample]:
     goal, won = goal_name(trace.task), trace.ended_reason == "success"
     for start, step in enumerate(trace.steps):
         plan = plan_of(trace.steps[start:])
-        if step.outcome.ok and 0 < len(plan) <= LONGEST_PLAN:
+        if step.outcome.ok and 0 < len(plan) <= MAX_PLAN_LENGTH:
             query = Query.observed(goal, step.observation)
             yield Sample.answering(query, plan, id=f"{number}.{step.number}", extra={RETURN: int(won)})

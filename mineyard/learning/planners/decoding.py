@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from mineyard.learning.planners.network import PlanNetwork
-from mineyard.learning.planners.settings import LONGEST_PLAN
+from mineyard.learning.planners.settings import MAX_PLAN_LENGTH
 from mineyard.sim.compiling import Array
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -51,7 +51,7 @@ def unroll(
     rows = parents = np.arange(len(inputs))
     tokens, counts = np.full(len(inputs), network.stop), np.full(len(inputs), copies)
     plans: list[Plan] = [()] * len(inputs)
-    for _ in range(LONGEST_PLAN):
+    for _ in range(MAX_PLAN_LENGTH):
         step = (torch.as_tensor(indexes, device=network.device) for indexes in (parents, tokens))
         # The floor leaves a choice where the constraint forbids all that the network wants.
         chances = np.nan_to_num(advance(*step).cpu().double().numpy()) + 1e-30

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mineyard.datasets.samples import Query
 from mineyard.learning.planners.inputs import features_of
 from mineyard.learning.planners.network import PADDING, Advance, PlanNetwork, chances
 from mineyard.learning.planners.settings import HEAD_WIDTH, DTSettings
-from mineyard.plans.samples import Query
 
 _POSITIONS = 32
 """Later steps share the last one's embedding."""

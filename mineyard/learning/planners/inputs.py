@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from mineyard.plans.samples import FULL_HEALTH, Query
+from mineyard.datasets.samples import FULL_HEALTH, Query
 from mineyard.rules.resources import count_resources
 
 _AMOUNTS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 32)

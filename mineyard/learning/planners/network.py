@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 import torch
 from torch import Tensor, nn
 
+from mineyard.datasets.samples import Query
 from mineyard.errors import InputError
-from mineyard.learning.planners.records import MOST_WORDS
-from mineyard.plans.samples import Query
+from mineyard.learning.planners.records import MAX_WORDS
 
 PADDING = -1
 
@@ -32,8 +32,8 @@ class PlanNetwork(nn.Module, ABC):
     def learn_words(self, queries: Iterable[Query]) -> None:
         """Grows the vocabulary by what these queries hold."""
         new = sorted({word for query in queries for word in self._words(query)} - self.vocabulary.keys())
-        if len(self.vocabulary) + len(new) > MOST_WORDS:
-            raise InputError(f"The training rows hold more than {MOST_WORDS:,} different names.")
+        if len(self.vocabulary) + len(new) > MAX_WORDS:
+            raise InputError(f"The training rows hold more than {MAX_WORDS:,} different names.")
         if new:
             self._grow(new)
             self.vocabulary |= {word: index for index, word in enumerate(new, len(self.vocabulary))}

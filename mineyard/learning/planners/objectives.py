@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from mineyard.datasets.samples import RETURN, Query, Sample
+from mineyard.datasets.vocabulary import Plan
 from mineyard.learning.planners import decoding
 from mineyard.learning.planners.network import PADDING, PlanNetwork, trimmed
 from mineyard.learning.planners.settings import DTSettings, PlannerSettings
-from mineyard.plans.execution import execute
-from mineyard.plans.samples import RETURN, Query, Sample
-from mineyard.plans.vocabulary import Plan
+from mineyard.planning.execution import execute
 
 _POOL = 4
 _DRAWS = 8

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from pydantic import JsonValue
 
+from mineyard.datasets.samples import Query, Sample
+from mineyard.datasets.vocabulary import Plan
 from mineyard.errors import InputError
 from mineyard.learning.checkpoints import PlannerCheckpoint, read_checkpoint
 from mineyard.learning.planners import decoding, storage
 from mineyard.learning.planners.network import PlanNetwork, chances
 from mineyard.learning.planners.settings import Decoding
 from mineyard.learning.settings import condition_name
-from mineyard.plans.samples import Query, Sample
-from mineyard.plans.vocabulary import Plan
 
 _BEGINNINGS = 4096
 """The most plans that are grown at once."""
@@ -37,7 +37,7 @@ def decode(network: PlanNetwork, queries: Sequence[Query], how: Decoding) -> lis
 
 
 def _executable(network: PlanNetwork, queries: Sequence[Query]) -> decoding.Allowed:
-    from mineyard.plans.execution import execute, next_steps
+    from mineyard.planning.execution import execute, next_steps
 
     def allowed(row: int, beginning: decoding.Plan) -> list[int]:
         query, prefix = queries[row], network.named(beginning)

@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
+from mineyard._util.records import Record
 from mineyard.learning.planners.settings import NETWORK, Decoding, PlannerSettings
-from mineyard.records import Record
 
-MOST_WORDS = 20_000
+MAX_WORDS = 20_000
 
 Name = Annotated[str, Field(max_length=100)]
 Stage = Literal["supervised", "reinforcement"]
@@ -47,7 +47,7 @@ class PlannerInfo(Record):
     cpu_seconds: NonNegativeFloat
     skills: list[Name] = Field(min_length=1, max_length=1000)
     """The skill table, by id."""
-    vocabulary: list[Name] = Field(max_length=MOST_WORDS)
+    vocabulary: list[Name] = Field(max_length=MAX_WORDS)
     """A Decision Transformer's features, or the tokens added to a T5."""
     shape: T5Shape | None = None
     data: DataSummary

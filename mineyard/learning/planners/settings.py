@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
-from mineyard.jsonfiles import FileError, at, quote
-from mineyard.learning.settings import MOST_CHECKPOINTS, Device, Seed
-from mineyard.records import Record
-from mineyard.validation import reject, validate
+from mineyard._util.jsonfiles import FileError, at, quote
+from mineyard._util.records import Record
+from mineyard._util.validation import reject, validate
+from mineyard.learning.settings import MAX_CHECKPOINTS, Device, Seed
 
 T5_SMALL = "google-t5/t5-small"
 HEAD_WIDTH = 16
-LONGEST_PLAN = 40
+MAX_PLAN_LENGTH = 40
 
 Updates = Annotated[StrictInt, Field(ge=1, le=10_000_000)]
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -49,8 +49,8 @@ class _Shared(Record):
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
-        if self.timesteps > MOST_CHECKPOINTS * self.steps_between_saves:
-            reject([(["save_freq"], f"This would write more than {MOST_CHECKPOINTS} checkpoints.")])
+        if self.timesteps > MAX_CHECKPOINTS * self.steps_between_saves:
+            reject([(["save_freq"], f"This would write more than {MAX_CHECKPOINTS} checkpoints.")])
         return self
 
 

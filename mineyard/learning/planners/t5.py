@@ -15,16 +15,16 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoTokenizer, DynamicCache, EncoderDecoderCache, T5Config, T5Model
 from transformers.utils import logging
 
+from mineyard._util.jsonfiles import FileError, quote
+from mineyard._util.validation import validate
+from mineyard.datasets.samples import Query
 from mineyard.errors import InputError, PlatformError
-from mineyard.jsonfiles import FileError, quote
 from mineyard.learning.planners.inputs import prompt_of
 from mineyard.learning.planners.network import PADDING, Advance, PlanNetwork, chances, trimmed
 from mineyard.learning.planners.records import T5Shape
 from mineyard.learning.planners.settings import T5Settings
-from mineyard.plans.samples import Query
-from mineyard.validation import validate
 
-LONGEST_PROMPT = 256
+MAX_PROMPT_LENGTH = 256
 _HEAD_SIZE = 0.4
 _PAD, _END = 0, 1
 """T5's own tokens. Its decoder starts from the first."""
@@ -86,7 +86,7 @@ class T5Network(PlanNetwork):
 
         prompts = (prompt_of(query, self._aware, self.vocabulary).split() for query in queries)
         return self.padded(
-            [[t for word in words for t in tokens(word)][:LONGEST_PROMPT] for words in prompts]
+            [[t for word in words for t in tokens(word)][:MAX_PROMPT_LENGTH] for words in prompts]
         )
 
     def _encode(self, inputs: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
+from mineyard._util.version import __version__
 from mineyard.errors import CancelledError, InputError
 from mineyard.learning.checkpoints import PlannerCheckpoint
 from mineyard.learning.journal import Journal, claim, find_device
@@ -19,9 +20,8 @@ from mineyard.learning.planners.records import PlannerInfo, PlannerProgress, Pla
 from mineyard.learning.planners.settings import NETWORK, Decoding, DTSettings, PlannerSettings, T5Settings
 from mineyard.learning.results import Saved
 from mineyard.learning.weights import has_moments, load_moments
-from mineyard.sim.calibration import current_calibration
+from mineyard.sim.calibration.file import current_calibration
 from mineyard.skills.table import SKILLS
-from mineyard.version import __version__
 
 Report = Callable[[PlannerProgress | Saved], None]
 

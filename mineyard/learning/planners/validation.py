@@ -5,12 +5,12 @@ from statistics import fmean
 
 import torch
 
+from mineyard.datasets.samples import Sample
 from mineyard.learning.planners.network import PADDING, PlanNetwork, chances
 from mineyard.learning.planners.planner import decode
 from mineyard.learning.planners.settings import Decoding
-from mineyard.plans.execution import execute
-from mineyard.plans.metrics import f1
-from mineyard.plans.samples import Sample
+from mineyard.planning.execution import execute
+from mineyard.planning.metrics import f1
 
 
 @torch.no_grad()

@@ -2,28 +2,28 @@
 
 from collections.abc import Callable
 
-from mineyard.skills.hands import Hands, Routine, done
+from mineyard.core.actions import Outcome
+from mineyard.skills.context import Routine, SkillContext, done
 from mineyard.skills.mask import obstacle, parts_to_run
 from mineyard.skills.procedures import building, gathering, making, travelling, upkeep
 from mineyard.skills.table import Skill
-from mineyard.worlds.actions import Outcome
 
 
-def run_skill(hands: Hands, skill: Skill) -> Routine[Outcome]:
-    return obstacle(skill, hands.seen) or (yield from _PROCEDURES[skill.procedure](hands, skill))
+def run_skill(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    return obstacle(skill, context.seen) or (yield from _PROCEDURES[skill.procedure](context, skill))
 
 
-def _sequence(hands: Hands, skill: Skill) -> Routine[Outcome]:
+def _sequence(context: SkillContext, skill: Skill) -> Routine[Outcome]:
     ran = []
-    for part in parts_to_run(skill, hands.seen):
-        if not obstacle(part, hands.seen):
-            if not (outcome := (yield from run_skill(hands, part))).ok:
+    for part in parts_to_run(skill, context.seen):
+        if not obstacle(part, context.seen):
+            if not (outcome := (yield from run_skill(context, part))).ok:
                 return outcome
             ran.append(part.name)
     return done(f"Did {', '.join(ran)}.")
 
 
-_PROCEDURES: dict[str, Callable[[Hands, Skill], Routine[Outcome]]] = {
+_PROCEDURES: dict[str, Callable[[SkillContext, Skill], Routine[Outcome]]] = {
     "ascend": travelling.ascend,
     "cave": travelling.cave,
     "craft": making.craft,

@@ -3,67 +3,72 @@
 from collections.abc import Callable
 
 from mineyard import rules
+from mineyard.core.actions import Outcome
 from mineyard.rules.methods import FUELS, Method
-from mineyard.skills.hands import Hands, Routine, done
+from mineyard.skills.context import Routine, SkillContext, done
 from mineyard.skills.mask import affordable, fuel_capacity, station_nearby
 from mineyard.skills.procedures.building import return_to, set_down
 from mineyard.skills.table import Skill, methods_of
-from mineyard.worlds.actions import Outcome
 
 
-def take_along(hands: Hands, station: str) -> Routine[None]:
+def take_along(context: SkillContext, station: str) -> Routine[None]:
     tools = tuple(rules.BLOCKS[station].tools)
-    standing = hands.seen.nearest(station)
-    if standing and (not tools or hands.first_held(tools)):
+    standing = context.seen.nearest(station)
+    if standing and (not tools or context.first_held(tools)):
         x, y, z = standing.cell
-        yield from hands.do(
+        yield from context.do(
             f"I will need the {station} again.", "mine_block", block_type=station, x=x, y=y, z=z
         )
 
 
-def _at_station(hands: Hands, station: str | None, work: Callable[[], Routine[Outcome]]) -> Routine[Outcome]:
+def _at_station(
+    context: SkillContext, station: str | None, work: Callable[[], Routine[Outcome]]
+) -> Routine[Outcome]:
     if station is None:
         return (yield from work())
-    if not station_nearby(station, hands.seen) and not (placed := (yield from set_down(hands, station))).ok:
+    if (
+        not station_nearby(station, context.seen)
+        and not (placed := (yield from set_down(context, station))).ok
+    ):
         return placed
     outcome = yield from work()
-    yield from take_along(hands, station)
+    yield from take_along(context, station)
     return outcome
 
 
-def _craft(hands: Hands, methods: tuple[Method, ...], batches: int) -> Routine[Outcome]:
+def _craft(context: SkillContext, methods: tuple[Method, ...], batches: int) -> Routine[Outcome]:
     def work() -> Routine[Outcome]:
         left = batches
         outcome = Outcome.of("interrupted", "The ingredients were used up on the way.")
-        while left and (method := affordable(methods, hands.seen)):
-            count = method.times_possible(hands.seen.inventory, left)
-            outcome = yield from hands.do("", "craft", item=method.item, count=count)
+        while left and (method := affordable(methods, context.seen)):
+            count = method.times_possible(context.seen.inventory, left)
+            outcome = yield from context.do("", "craft", item=method.item, count=count)
             if not outcome.ok:
                 break
             left -= count
             if rules.armor_slot(method.item):
-                yield from hands.do("", "equip", item=method.item)
+                yield from context.do("", "equip", item=method.item)
         return outcome
 
-    first = affordable(methods, hands.seen)
-    return (yield from _at_station(hands, first.station if first else None, work))
+    first = affordable(methods, context.seen)
+    return (yield from _at_station(context, first.station if first else None, work))
 
 
-def craft(hands: Hands, skill: Skill) -> Routine[Outcome]:
-    return (yield from _craft(hands, skill.methods, skill.amount))
+def craft(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    return (yield from _craft(context, skill.methods, skill.amount))
 
 
-def smelt(hands: Hands, skill: Skill) -> Routine[Outcome]:
+def smelt(context: SkillContext, skill: Skill) -> Routine[Outcome]:
     def work() -> Routine[Outcome]:
         left = skill.amount
         outcome = Outcome.of("interrupted", "The ingredients were used up on the way.")
-        while left and (method := affordable(skill.methods, hands.seen)):
-            held = hands.seen.inventory
+        while left and (method := affordable(skill.methods, context.seen)):
+            held = context.seen.inventory
             fuel = next((fuel for fuel in FUELS if fuel_capacity(fuel, held)), None)
             if fuel is None:
                 break
             count = method.times_possible(held, min(left, fuel_capacity(fuel, held)))
-            outcome = yield from hands.do(
+            outcome = yield from context.do(
                 "", "smelt", input=method.takes[0].options[0], fuel=fuel, count=count
             )
             if not outcome.ok:
@@ -71,18 +76,18 @@ def smelt(hands: Hands, skill: Skill) -> Routine[Outcome]:
             left -= count
         return outcome
 
-    return (yield from _at_station(hands, "furnace", work))
+    return (yield from _at_station(context, "furnace", work))
 
 
-def hold_or_craft(hands: Hands, items: tuple[str, ...]) -> Routine[Outcome]:
-    if hands.first_held(items):
+def hold_or_craft(context: SkillContext, items: tuple[str, ...]) -> Routine[Outcome]:
+    if context.first_held(items):
         return done("Already held.")
-    return (yield from _craft(hands, methods_of("craft", items), 1))
+    return (yield from _craft(context, methods_of("craft", items), 1))
 
 
-def door(hands: Hands, skill: Skill) -> Routine[Outcome]:
-    home = hands.seen.position.block()
-    outcome = yield from hold_or_craft(hands, skill.items)
-    yield from return_to(hands, home)
-    item = hands.first_held(skill.items)
-    return (yield from set_down(hands, item, tall=True)) if item else outcome
+def door(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    home = context.seen.position.block()
+    outcome = yield from hold_or_craft(context, skill.items)
+    yield from return_to(context, home)
+    item = context.first_held(skill.items)
+    return (yield from set_down(context, item, tall=True)) if item else outcome

@@ -4,34 +4,34 @@ from collections.abc import Mapping
 from functools import cache
 
 from mineyard import rules
+from mineyard.core.actions import Outcome
 from mineyard.rules.methods import FUELS
-from mineyard.skills.hands import Hands, Routine, done
+from mineyard.skills.context import Routine, SkillContext, done
 from mineyard.skills.mask import FULL_FOOD
 from mineyard.skills.table import SKILLS, Skill
-from mineyard.worlds.actions import Outcome
 
 _STACK = 64
 _BULK = ("dirt", "cobblestone", "cobbled_deepslate")
 _DUMP_DISTANCE = 4
 
 
-def wait(hands: Hands, skill: Skill) -> Routine[Outcome]:
-    return (yield from hands.do("", "wait", seconds=skill.amount))
+def wait(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    return (yield from context.do("", "wait", seconds=skill.amount))
 
 
-def best_food(hands: Hands) -> str | None:
-    held = rules.FOODS.keys() & hands.seen.inventory
+def best_food(context: SkillContext) -> str | None:
+    held = rules.FOODS.keys() & context.seen.inventory
     return max(sorted(held), key=rules.FOODS.__getitem__, default=None)
 
 
-def eat(hands: Hands, skill: Skill) -> Routine[Outcome]:
+def eat(context: SkillContext, skill: Skill) -> Routine[Outcome]:
     for _ in range(skill.amount):
-        food = best_food(hands)
-        if food is None or hands.seen.food >= FULL_FOOD:
+        food = best_food(context)
+        if food is None or context.seen.food >= FULL_FOOD:
             break
-        if not (outcome := (yield from hands.do("", "eat", item=food))).ok:
+        if not (outcome := (yield from context.do("", "eat", item=food))).ok:
             return outcome
-    return done(f"Food is {hands.seen.food} of {FULL_FOOD}.")
+    return done(f"Food is {context.seen.food} of {FULL_FOOD}.")
 
 
 @cache
@@ -47,23 +47,23 @@ def junk_in(held: Mapping[str, int]) -> dict[str, int]:
     return surplus | {item: count for item, count in held.items() if item not in _useful()}
 
 
-def throw_away(hands: Hands, keep: frozenset[str] = frozenset()) -> Routine[Outcome]:
+def throw_away(context: SkillContext, keep: frozenset[str] = frozenset()) -> Routine[Outcome]:
     """Drops junk a few steps off and returns, or the bot would pick it all up again."""
 
     def junk() -> dict[str, int]:
-        return junk_in({item: count for item, count in hands.seen.inventory.items() if item not in keep})
+        return junk_in({item: count for item, count in context.seen.inventory.items() if item not in keep})
 
     if not junk():
         return done("Nothing held is junk.")
-    x, y, z = hands.seen.position.block()
-    yield from hands.do("Stepping aside to drop junk.", "move_to", x=x + _DUMP_DISTANCE, y=y, z=z)
-    yield from hands.do("Facing away from my path.", "turn", direction="east")
+    x, y, z = context.seen.position.block()
+    yield from context.do("Stepping aside to drop junk.", "move_to", x=x + _DUMP_DISTANCE, y=y, z=z)
+    yield from context.do("Facing away from my path.", "turn", direction="east")
     dropped = junk()
     for item, count in dropped.items():
-        yield from hands.do(f"{item} is junk.", "drop", item=item, count=count)
-    yield from hands.do("Leaving the junk behind.", "move_to", x=x - 1, y=y, z=z)
+        yield from context.do(f"{item} is junk.", "drop", item=item, count=count)
+    yield from context.do("Leaving the junk behind.", "move_to", x=x - 1, y=y, z=z)
     return done(f"Dropped {len(dropped)} kinds of junk.")
 
 
-def discard(hands: Hands, skill: Skill) -> Routine[Outcome]:
-    return (yield from throw_away(hands))
+def discard(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    return (yield from throw_away(context))

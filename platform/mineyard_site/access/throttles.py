@@ -17,7 +17,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.cache import caches
 
-from apps.runs import nudges
+from apps.runs.jobs import notify
 
 REDIS_RETRY_SECONDS = 10
 # Adds a step to a count unless that would pass the limit. A count's first step starts its period.
@@ -71,9 +71,9 @@ class Limit:
         if not settings.REDIS_URL or time.monotonic() < _redis_away_until:
             return None
         try:
-            script = nudges.redis().register_script(_ADD_IN_REDIS)
+            script = notify.redis().register_script(_ADD_IN_REDIS)
             allowed, used, milliseconds = script([f"mineyard.rate.{key}"], [step, self.most, self.seconds])
-        except nudges.REDIS_FAILURES:
+        except notify.REDIS_FAILURES:
             _redis_away_until = time.monotonic() + REDIS_RETRY_SECONDS
             return None
         return _Count(bool(allowed), used, milliseconds / 1000)

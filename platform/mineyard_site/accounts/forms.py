@@ -12,7 +12,7 @@ from mineyard_site.access import throttles
 from mineyard_site.accounts.roles import GRANTABLE, Role
 
 PASSWORD_RULES = "At least 8 characters: not only digits, not a common password, and not like your name."
-LONGEST_NAME = 40
+MAX_NAME_LENGTH = 40
 
 
 class SignInForm(auth.AuthenticationForm):
@@ -28,7 +28,7 @@ class JoinForm(auth.UserCreationForm[User]):
     # ASCII, so that no name on the leaderboard passes for another.
     username = forms.CharField(
         label="User name",
-        max_length=LONGEST_NAME,
+        max_length=MAX_NAME_LENGTH,
         validators=[ASCIIUsernameValidator()],
         help_text="Letters, digits and @ . + - _. Results of your own agents are listed under it.",
         widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "username"}),

@@ -19,7 +19,7 @@ from mineyard_site.accounts import services
 from mineyard_site.accounts.forms import JoinForm, PasswordForm, SignInForm, TokenForm
 from mineyard_site.accounts.models import ApiToken, Invitation, SignInLink
 
-MOST_TOKENS = 100
+MAX_TOKENS = 100
 # For this long after a sign-in link, a password can be set without the one that was forgotten.
 RESET_SECONDS = 15 * 60
 
@@ -80,8 +80,8 @@ def set_password(request: HttpRequest) -> HttpResponse:
 @require_POST
 def create_token(request: HttpRequest) -> HttpResponse:
     user, form = cast(User, request.user), TokenForm(request.POST)
-    if form.is_valid() and ApiToken.usable().filter(user=user).count() >= MOST_TOKENS:
-        form.add_error(None, f"A user may have {MOST_TOKENS} tokens. Revoke one first.")
+    if form.is_valid() and ApiToken.usable().filter(user=user).count() >= MAX_TOKENS:
+        form.add_error(None, f"A user may have {MAX_TOKENS} tokens. Revoke one first.")
     if not form.is_valid():
         return _account_page(request, token_form=form)
     # No redirect, which would have to store the secret on its way.

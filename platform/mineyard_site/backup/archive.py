@@ -11,16 +11,16 @@ from typing import IO, Literal
 
 from pydantic import Field
 
+from mineyard._util.jsonfiles import MIB, parse_json
+from mineyard._util.records import Record
+from mineyard._util.validation import refuse_newer, validate
 from mineyard.errors import InputError
-from mineyard.jsonfiles import MIB, parse_json
-from mineyard.records import Record
-from mineyard.validation import refuse_newer, validate
 
 FORMAT, VERSION = "mineyard-backup", 1
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 256 * MIB
 MAX_ROW_BYTES = 256 * MIB
-LONGEST_NAME = 1024
+MAX_NAME_LENGTH = 1024
 CLUTTER = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
 """What a file manager adds when it packs a backup again. It may also put all of it in one folder."""
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
@@ -137,7 +137,7 @@ class Reader:
 
 def is_plain(name: str) -> bool:
     return (
-        len(name) <= LONGEST_NAME
+        len(name) <= MAX_NAME_LENGTH
         and not {"\\", "\0"} & set(name)
         and not {"", ".", ".."} & set(name.split("/"))
     )

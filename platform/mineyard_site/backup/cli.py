@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mineyard import folders
+from mineyard._util import folders
 from mineyard.cli.output import AsJson, emit, say, warn
 from mineyard.errors import InputError, PlatformError
 
@@ -52,7 +52,7 @@ def restore(
     with _platform("The restore failed"):
         from mineyard_site import upgrade
         from mineyard_site.backup import archive, restoring
-        from mineyard_site.up.claims import claim_idle_home
+        from mineyard_site.up.locks import claim_idle_home
 
         with archive.reading(file) as opened:
             if only_check:

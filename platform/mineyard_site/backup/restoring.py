@@ -13,9 +13,9 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from mineyard import folders
+from mineyard._util import folders
+from mineyard._util.jsonfiles import MIB
 from mineyard.errors import InputError
-from mineyard.jsonfiles import MIB
 from mineyard_site import home, schema
 from mineyard_site.backup import archive, saving, tables
 

@@ -11,8 +11,8 @@ from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
 from django.utils import timezone
 
+from mineyard._util.version import __version__
 from mineyard.errors import PlatformError
-from mineyard.version import __version__
 from mineyard_site import home, schema
 from mineyard_site.backup import archive, tables
 

@@ -1,6 +1,6 @@
 """The REST API and its schema."""
 
-from mineyard.version import __version__
+from mineyard._util.version import __version__
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -4,10 +4,10 @@ import warnings
 
 import django_stubs_ext
 
+from mineyard.datasets import formats
 from mineyard.episodes.files import MAX_UPLOAD_BYTES
 from mineyard.learning import checkpoints
-from mineyard.plans import formats
-from mineyard.worlds.node_packages import packages_folder
+from mineyard.worlds.bot.node_packages import packages_folder
 
 # Lets annotations such as ModelAdmin[Run] run.
 django_stubs_ext.monkeypatch()

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.backends.signals import connection_created
 
-from mineyard.janitor import python_module
+from mineyard._util.process_groups import python_module
 from mineyard_site.setup import set_up_django
 
 
@@ -25,7 +25,7 @@ def prepare_process() -> None:
 
 def bound_transactions(connection: Any, **_: object) -> None:
     """A machine that freezes or vanishes in a transaction would else keep its rows locked for hours."""
-    from apps.runs.lifecycle import LEASE
+    from apps.runs.jobs.lifecycle import LEASE
 
     if connection.vendor == "postgresql":
         connection.connection.execute(f"SET idle_in_transaction_session_timeout = '{LEASE.seconds}s'")
@@ -57,7 +57,7 @@ def web(listener: socket.socket) -> None:
 
 def worker(queues: Sequence[str]) -> None:
     from mineyard_site.celery import app
-    from workers.presence import present
+    from workers.registration import present
 
     # The warning is about pickled messages, which we refuse, and advises an option that our commands lack.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
@@ -69,9 +69,9 @@ def worker(queues: Sequence[str]) -> None:
 
 
 def reaper() -> None:
-    from workers.reaper import patrol
+    from workers.reaper import run_reaper
 
-    patrol()
+    run_reaper()
 
 
 if __name__ == "__main__":

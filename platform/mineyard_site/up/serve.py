@@ -10,15 +10,15 @@ from pathlib import Path
 
 from django.db import connection
 
+from mineyard._util.programs import find_redis
 from mineyard.errors import InputError, PlatformError
-from mineyard.programs import find_redis
 from mineyard_site import home
 from mineyard_site.setup import set_up_django
 from mineyard_site.up import roles
-from mineyard_site.up.claims import claim_home, claim_port
+from mineyard_site.up.locks import claim_home, claim_port
 from mineyard_site.up.starting import REDIS_VARIABLE, prepare_web, publish_address, redis_problem
 from mineyard_site.up.supervisor import Child, stop_signals, supervising
-from workers.abilities import TRAINING, world_queues
+from workers.queues import TRAINING, world_queues
 
 START_SECONDS = 120
 

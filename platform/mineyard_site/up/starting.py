@@ -3,7 +3,7 @@
 import os
 import socket
 
-from mineyard.worlds.node_packages import install_bot_packages
+from mineyard.worlds.bot.node_packages import install_bot_packages
 from mineyard_site import home
 from mineyard_site.setup import prepare_database
 
@@ -24,11 +24,11 @@ def publish_address(host: str, listener: socket.socket) -> tuple[str, int]:
 
 
 def redis_problem() -> str | None:
-    from apps.runs import nudges
+    from apps.runs.jobs import notify
 
     try:
-        nudges.redis().ping()
-    except (*nudges.REDIS_FAILURES, ValueError) as error:
+        notify.redis().ping()
+    except (*notify.REDIS_FAILURES, ValueError) as error:
         # A ValueError may quote a part of the password.
         cause = "It is not a valid address." if isinstance(error, ValueError) else error
         return f"Cannot use the Redis in {REDIS_VARIABLE}. {cause}"
@@ -38,6 +38,6 @@ def redis_problem() -> str | None:
 def prepare_web() -> None:
     install_bot_packages()
     prepare_database()
-    from apps.runs import installation
+    from apps.runs.jobs import installation
 
     installation.declare()

@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mineyard.janitor import end_groups, python_module, signal_group
+from mineyard._util.process_groups import end_groups, python_module, signal_group
 
 log = logging.getLogger(__name__)
 
-LONGEST_SOCKET_FOLDER = 60
+MAX_SOCKET_FOLDER_LENGTH = 60
 STEADY_SECONDS = 30
-LONGEST_PAUSE_SECONDS = 30
+MAX_PAUSE_SECONDS = 30
 
 
 @dataclass
@@ -44,28 +44,28 @@ class Child:
         )
         self.started_at = time.monotonic()
 
-    def bury(self) -> None:
+    def reap(self) -> None:
         """Ends what the process left in its group, and plans the restart: later, the more often it dies."""
         assert self.process is not None
         signal_group(self.process.pid, signal.SIGKILL)
         self.process.communicate()
         now = time.monotonic()
         self.early_deaths = 0 if now - self.started_at > STEADY_SECONDS else self.early_deaths + 1
-        self.restart_at = now + min(2**self.early_deaths / 8, LONGEST_PAUSE_SECONDS)
+        self.restart_at = now + min(2**self.early_deaths / 8, MAX_PAUSE_SECONDS)
         self.process = None
 
 
 class Supervisor:
     def __init__(self, scratch: Path, locks: Sequence[int]) -> None:
         self.scratch = scratch
-        self.janitor = Child("janitor", python_module("mineyard.janitor", str(scratch)), locks)
-        self.janitor.start()
+        self.cleaner = Child("cleaner", python_module("mineyard._util.process_groups", str(scratch)), locks)
+        self.cleaner.start()
         self.children: list[Child] = []
 
     def start(self, child: Child) -> None:
         self.children.append(child)
         child.start()
-        self._tell_janitor()
+        self._tell_cleaner()
 
     def watch(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
@@ -73,36 +73,36 @@ class Supervisor:
             time.sleep(0.1)
 
     def _restart_the_dead(self) -> None:
-        for child in [self.janitor, *self.children]:
+        for child in [self.cleaner, *self.children]:
             if child.process and (code := child.process.poll()) is not None:
                 cause = f"signal {-code}" if code < 0 else f"exit code {code}"
                 log.warning("The %s ended (%s). Starting it again.", child.name, cause)
-                child.bury()
-                self._tell_janitor()
+                child.reap()
+                self._tell_cleaner()
             elif child.process is None and time.monotonic() >= child.restart_at:
                 child.start()
-                self._tell_janitor()
+                self._tell_cleaner()
 
     def stop(self) -> None:
         for last in (False, True):
             _end([child.process for child in self.children if child.process and child.ends_last == last])
         self.children.clear()
-        self._tell_janitor()
-        if self.janitor.process:
-            self.janitor.process.communicate()
+        self._tell_cleaner()
+        if self.cleaner.process:
+            self.cleaner.process.communicate()
 
-    def _tell_janitor(self) -> None:
+    def _tell_cleaner(self) -> None:
         groups = " ".join(str(child.process.pid) for child in self.children if child.process)
-        if self.janitor.process and self.janitor.process.stdin:
+        if self.cleaner.process and self.cleaner.process.stdin:
             with contextlib.suppress(BrokenPipeError):
-                self.janitor.process.stdin.write(f"{groups}\n".encode())
+                self.cleaner.process.stdin.write(f"{groups}\n".encode())
 
 
 @contextlib.contextmanager
 def supervising(*locks: int) -> Iterator[Supervisor]:
     """The locks stay held until the children have ended, even if this process is killed."""
     # Only its owner can enter the folder, which guards Redis. The path of a Unix socket must be short.
-    short = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_SOCKET_FOLDER
+    short = len(os.fsencode(tempfile.gettempdir())) <= MAX_SOCKET_FOLDER_LENGTH
     with tempfile.TemporaryDirectory(prefix="mineyard-up-", dir=None if short else "/tmp") as scratch:
         supervisor = Supervisor(Path(scratch), locks)
         try:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from mineyard import folders
-from mineyard.programs import find_node
-from mineyard.worlds import versions
-from mineyard.worlds.java import downloads
-from mineyard.worlds.node_packages import BOT_SOURCE, install_bot_packages
+from mineyard._util import folders
+from mineyard._util.programs import find_node
+from mineyard.core import minecraft_versions
+from mineyard.worlds.bot.node_packages import BOT_SOURCE, install_bot_packages
+from mineyard.worlds.real.java import downloads
 
 
 def jar_bytes(release):
@@ -66,8 +66,8 @@ class StandInJava:
         for name, value in self.environment.items():
             monkeypatch.setenv(name, value)
         monkeypatch.delenv("MINEYARD_ACCEPT_EULA", raising=False)
-        for version in versions.PROTOCOLS:
-            monkeypatch.setitem(versions.PROTOCOLS, version, "1.20.1")
+        for version in minecraft_versions.PROTOCOLS:
+            monkeypatch.setitem(minecraft_versions.PROTOCOLS, version, "1.20.1")
 
     def call_itself(self, version_line):
         program = self.home / "bin" / "java"

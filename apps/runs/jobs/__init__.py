@@ -1,0 +1,1 @@
+"""The job queue: claiming, leases, retries, and who is working on what."""

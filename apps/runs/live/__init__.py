@@ -1,0 +1,1 @@
+"""Streams a job's progress to browsers."""

@@ -1,0 +1,1 @@
+"""The pages and forms of runs, agents and workers."""

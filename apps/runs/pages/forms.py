@@ -1,0 +1,212 @@
+"""The forms that queue runs. Each one's cleaned data is what its kind's `queue` takes."""
+
+import re
+from typing import Any, ClassVar
+
+from django import forms
+
+from apps.common.forms import PlainForm, words_in
+from apps.runs import catalog
+from apps.runs.models import Agent
+from apps.runs.queue import benchmarks, contests, goals, worlds
+from apps.runs.queue.queueing import ACTION_SPACES, CAPS, MAX_CAP, MAX_EPISODES, SMALLEST_COST_CAP
+from mineyard._util.jsonfiles import quote
+from mineyard.core.world import MAX_SEED
+from mineyard.episodes.contests import victim
+
+
+class SeedsField(forms.CharField):
+    """Numbers and ranges, such as `1-5, 42`."""
+
+    default_error_messages = {"required": "Give a seed."}
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=20_000, **kwargs)
+
+    def clean(self, value: Any) -> list[int]:
+        seeds: list[int] = []
+        for part in words_in(re.sub(r" ?- ?", "-", super().clean(value))):
+            span = re.fullmatch(r"([0-9]{1,20})(?:-([0-9]{1,20}))?", part)
+            if span is None or (first := int(span[1])) > (last := int(span[2] or first)):
+                raise forms.ValidationError(
+                    f"{quote(part)} is not a seed such as 7, or a range such as 1-20."
+                )
+            if last > MAX_SEED:
+                raise forms.ValidationError(f"The largest seed is {MAX_SEED}.")
+            if len(seeds) + last - first >= MAX_EPISODES:
+                raise forms.ValidationError(f"A run holds at most {MAX_EPISODES:,} episodes.")
+            seeds += range(first, last + 1)
+        return seeds
+
+
+def _agent(label: str, initial: str = "", required: bool = True) -> forms.CharField:
+    hints = {"list": "agents", "placeholder": "openai/MODEL", "autocapitalize": "off", "spellcheck": "false"}
+    return forms.CharField(
+        label=label, initial=initial, required=required, max_length=200, widget=forms.TextInput(hints)
+    )
+
+
+def _actions() -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[(name, name.title()) for name in ACTION_SPACES], initial="tools")
+
+
+class CappedForm(PlainForm):
+    """For a run that may ask language models."""
+
+    token_cap = forms.IntegerField(required=False, min_value=1, max_value=MAX_CAP)
+    cost_cap = forms.FloatField(required=False, min_value=SMALLEST_COST_CAP, max_value=MAX_CAP)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.listed_agents = list(Agent.objects.filter(listed=True).exclude(factory=Agent.EXTERNAL))
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.field_order or ()]
+
+    def cap_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in CAPS]
+
+
+class AgentsForm(CappedForm):
+    """Listed agents are ticked, and others are named."""
+
+    agents = forms.MultipleChoiceField(required=False, initial=["expert"])
+    other_agents = forms.CharField(required=False, max_length=2000)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer("agents", [(agent.spec, "") for agent in self.listed_agents])
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        data["agents"] = [*data.get("agents", []), *words_in(data.pop("other_agents", ""))]
+        if not data["agents"] and not self.has_error("agents"):
+            self.add_error("agents", "Pick or name at least one agent.")
+        return data
+
+
+class RunForm(CappedForm):
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    about: ClassVar[str]
+
+    world = forms.ChoiceField(
+        label="Played on",
+        required=False,
+        initial=worlds.EMBEDDED,
+        help_text="A real server, which an admin registers, plays in real time and counts for no suite.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer("world", worlds.choices())
+
+
+class SeededForm(RunForm):
+    seeds = SeedsField(initial="1", help_text="Numbers and ranges, such as 1-5, 42.")
+
+
+class BenchmarkForm(AgentsForm, SeededForm):
+    kind = benchmarks.KIND
+    title = "Benchmark"
+    field_order = ["world"]
+
+    tasks = forms.MultipleChoiceField(error_messages={"required": "Pick at least one task."})
+    actions = _actions()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.task_versions = [version for version in catalog.current_tasks() if not victim(version.parsed)]
+        self.offer("tasks", [(version.task.name, "") for version in self.task_versions])
+
+
+class TwoSidedForm(SeededForm):
+    agent_a = _agent("Agent A", "expert")
+    agent_b = _agent("Agent B", "random")
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        for name in ("agent", "task"):
+            if given := [value for side in "ab" if (value := data.pop(f"{name}_{side}", None))]:
+                data[f"{name}s"] = given
+        return data
+
+
+class HeadToHeadForm(TwoSidedForm):
+    kind = contests.HEAD_TO_HEAD
+    title = "Head to head"
+    about = "Two agents on the same seeds. Success beats failure, and on one task the fewer steps win."
+    field_order = ["agent_a", "agent_b", "task_a", "task_b", "shared_world", "actions", "seeds", "world"]
+
+    task_a = forms.ChoiceField(label="Task")
+    task_b = forms.ChoiceField(label="Task of agent B", required=False)
+    shared_world = forms.BooleanField(
+        label="World",
+        required=False,
+        widget=forms.Select(
+            choices=[("", "One each, from the same seed"), ("yes", "One for both, never ranked")]
+        ),
+    )
+    actions = _actions()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        tasks = [
+            (each.task.name, each.parsed.title) for each in catalog.current_tasks() if not victim(each.parsed)
+        ]
+        self.offer("task_a", tasks)
+        self.offer("task_b", [("", "The same"), *tasks])
+
+
+class DuelForm(TwoSidedForm):
+    kind = contests.DUEL
+    title = "Duel"
+    about = "Two agents fight in one world. Each seed is played twice, with the sides swapped."
+    field_order = ["agent_a", "agent_b", "task_a", "task_b", "seeds", "world"]
+
+    task_a = forms.ChoiceField(label="First side", initial=contests.DUEL_TASKS[0])
+    task_b = forms.ChoiceField(label="Second side", initial=contests.DUEL_TASKS[1])
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        tasks = [
+            (each.task.name, each.parsed.title) for each in catalog.current_tasks() if victim(each.parsed)
+        ]
+        self.offer("task_a", tasks)
+        self.offer("task_b", tasks)
+
+
+class GoalForm(TwoSidedForm):
+    kind = goals.GOAL
+    title = "Free-form goal"
+    about = "Say what to do in your own words. A person judges the result, and it is never ranked."
+    field_order = ["goal", "agent_a", "agent_b", "seeds", "actions", "world"]
+
+    goal = forms.CharField(max_length=goals.MAX_GOAL_LENGTH, widget=forms.Textarea({"rows": 3}))
+    agent_a = _agent("Agent")
+    agent_b = _agent("Second agent, if any", required=False)
+    actions = _actions()
+
+
+class StandbyForm(RunForm):
+    kind = goals.STANDBY
+    title = "Stand-by"
+    about = (
+        f"The bot joins a world and waits up to {goals.MAX_WAIT.seconds // 60} minutes for a goal: "
+        "from its page or, on a real server, from a chat line that starts with !goal."
+    )
+    field_order = ["agent", "world", "seed", "actions"]
+
+    agent = _agent("Agent")
+    seed = forms.IntegerField(initial=1, min_value=0, max_value=MAX_SEED)
+    actions = _actions()
+
+
+FORMS: dict[str, type[RunForm]] = {
+    form.kind: form for form in (BenchmarkForm, HeadToHeadForm, DuelForm, GoalForm, StandbyForm)
+}
+
+
+class VerdictForm(forms.Form):
+    met = forms.TypedChoiceField(choices=[("yes", ""), ("no", "")], coerce=lambda word: word == "yes")
+    note = forms.CharField(required=False, max_length=goals.MAX_NOTE_LENGTH)

@@ -1,0 +1,30 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.runs.jobs import installation
+from apps.runs.jobs.pool_status import PoolStatus
+from apps.runs.models import Episode, Run
+
+MAX_WAITING_SHOWN = 50
+
+
+@require_safe
+def pool(request: HttpRequest) -> HttpResponse:
+    pool_status = PoolStatus()
+    playing = Episode.objects.filter(job__in=pool_status.running).select_related(
+        "agent", "task_version__task"
+    )
+    episodes = {episode.job_id: episode for episode in playing.defer("envelope").order_by("-pk")}
+    waiting = Run.objects.filter(pk__in=sorted(pool_status.lines)[:MAX_WAITING_SHOWN]).select_related("owner")
+    context = {
+        "pool": pool_status,
+        "build": installation.BUILD,
+        "slots": [(slot, episodes.get(slot.job.pk) if slot.job else None) for slot in pool_status.slots],
+        "waiting": [
+            (run, sum(line.jobs for line in pool_status.lines[run.pk]), pool_status.why_waiting(run))
+            for run in waiting.reverse()
+        ],
+        "more_waiting": max(0, len(pool_status.lines) - MAX_WAITING_SHOWN),
+    }
+    return render(request, "runs/pool.html", context)

@@ -1,0 +1,119 @@
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.common.downloads import attachment
+from apps.common.errors import RefusedError
+from apps.common.pages import page_of, refusal_shown
+from apps.runs import kinds, selectors
+from apps.runs.filters import EpisodeFilter
+from apps.runs.jobs import lifecycle
+from apps.runs.labels import LabelsForm, queue_labelled
+from apps.runs.models import Episode, Run, Status
+from apps.runs.pages.forms import FORMS, VerdictForm
+from apps.runs.queue import benchmarks, contests, goals
+from apps.runs.results.traces import export_trace
+from mineyard.episodes.files import trace_json
+
+
+def new_run(request: HttpRequest, kind: str) -> HttpResponse:
+    if kind not in FORMS:
+        raise Http404
+    asked = request.GET.dict() | {name: request.GET.getlist(name) for name in ("tasks", "agents")}
+    initial = {name: value for name, value in asked.items() if value}
+    sent = request.POST if request.method == "POST" else None
+    form, labels = FORMS[kind](sent, initial=initial), LabelsForm(sent)
+    queue = kinds.KINDS[kind].queue
+    if queue and (run := queue_labelled(form, labels, queue, request.user)):
+        return _show(run)
+    context = {"form": form, "labels": labels, "modes": [(name, each.title) for name, each in FORMS.items()]}
+    template = "runs/benchmark.html" if kind == benchmarks.KIND else "runs/new_run.html"
+    return render(request, template, context)
+
+
+def _show(run: Run) -> HttpResponse:
+    """A run of one episode or one match leads straight to it."""
+    episodes = [] if kinds.KINDS[run.kind].page else list(run.episodes.all()[:3])
+    if len(episodes) == 2 and episodes[0].opponent_id:
+        return redirect("match", episodes[0].pk)
+    return redirect(episodes[0] if len(episodes) == 1 else run)
+
+
+@require_safe
+def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(selectors.runs(), pk=pk)
+    if page := kinds.KINDS[run.kind].page:
+        return page(request, run)
+    counts = dict(run.episodes.order_by().values_list("job__status").annotate(Count("pk")))
+    context = {
+        "run": run,
+        "standing": contests.standing(run) if run.kind in (contests.HEAD_TO_HEAD, contests.DUEL) else None,
+        "counts": [(status, counts[status]) for status in Status.values if status in counts],
+        "episodes": page_of(request, selectors.episodes().filter(run=run)),
+    }
+    return render(request, "runs/run.html", context)
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    kinds.check_owns(cast(User, request.user), run, "cancel")
+    lifecycle.cancel(run, user=cast(User, request.user))
+    back = request.headers.get("Referer", "")
+    return redirect(
+        back if "://" in back and url_has_allowed_host_and_scheme(back, request.get_host()) else run
+    )
+
+
+@require_POST
+def rerun(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    with refusal_shown(request):
+        return _show(kinds.rerun(run, cast(User, request.user)))
+    return redirect(run)
+
+
+@require_safe
+def episode_list(request: HttpRequest) -> HttpResponse:
+    chosen = EpisodeFilter(request.GET, selectors.episodes().order_by("-pk"))
+    rows = chosen.qs if chosen.is_valid() else chosen.queryset.none()
+    filters = {name: request.GET[name] for name in chosen.filters if request.GET.get(name)}
+    return render(request, "runs/episode_list.html", {"episodes": page_of(request, rows), "filters": filters})
+
+
+@require_POST
+def give_goal(request: HttpRequest, pk: int) -> HttpResponse:
+    episode = get_object_or_404(Episode, pk=pk)
+    with refusal_shown(request):
+        goals.give_goal(episode, cast(User, request.user), request.POST.get("goal", ""))
+    return redirect(episode)
+
+
+@require_POST
+def judge(request: HttpRequest, pk: int) -> HttpResponse:
+    episode, form = get_object_or_404(Episode, pk=pk), VerdictForm(request.POST)
+    with refusal_shown(request):
+        if not form.is_valid():
+            raise RefusedError(
+                None,
+                f"Say whether the goal was met, with a note of up to {goals.MAX_NOTE_LENGTH:,} characters.",
+            )
+        goals.judge(episode, cast(User, request.user), **form.cleaned_data)
+    return redirect(episode)
+
+
+@require_safe
+def episode_trace(request: HttpRequest, pk: int) -> HttpResponse:
+    return trace_download(get_object_or_404(selectors.episodes(), pk=pk))
+
+
+def trace_download(episode: Episode) -> HttpResponse:
+    trace = export_trace(episode)
+    if trace is None:
+        raise Http404("This episode has no trace: no world has started for it.")
+    return attachment(f"episode-{episode.pk}.json", trace_json(trace), "application/json")

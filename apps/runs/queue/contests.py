@@ -1,0 +1,134 @@
+"""Two agents against each other: head to head, and duels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from apps.common.errors import RefusedError
+from apps.runs import catalog, selectors
+from apps.runs.models import Agent, Episode, Run, Status, TaskVersion
+from apps.runs.queue import worlds
+from apps.runs.queue.queueing import check_room, create_run, set_opponents
+from apps.runs.results.traces import export_trace
+from mineyard.core.trace import Trace
+from mineyard.episodes.contests import is_duel, match_usernames, winner
+from mineyard.errors import InputError
+
+HEAD_TO_HEAD = "head_to_head"
+DUEL = "duel"
+DUEL_TASKS = ("kill_bot_b", "kill_bot_a")
+RESULTS = {"first": ("win", "loss"), "second": ("loss", "win"), "draw": ("draw", "draw")}
+
+
+@transaction.atomic
+def queue_head_to_head(
+    owner: User,
+    agents: Sequence[str],
+    tasks: Sequence[str],
+    seeds: Sequence[int],
+    shared_world: bool = False,
+    actions: str = "tools",
+    world: str = worlds.EMBEDDED,
+    **caps: float | None,
+) -> Run:
+    """One match for each seed. Both play the first task, unless there is a second."""
+    versions = _one_each(tasks)
+    if is_duel(*(version.parsed for version in versions)):
+        raise RefusedError("tasks", "These tasks make a duel. Queue them as one, so that sides are swapped.")
+    if not shared_world:
+        catalog.check_played_alone(versions)
+    elif actions != "tools":
+        raise RefusedError("actions", "A shared world is played with tools.")
+    mode = Episode.Mode.SHARED if shared_world else Episode.Mode.SOLO
+    parameters = {"agents": agents, "shared_world": shared_world, "actions": actions, "world": world, **caps}
+    return _queue(owner, HEAD_TO_HEAD, parameters, mode, versions, seeds, [catalog.playable_agents(agents)])
+
+
+@transaction.atomic
+def queue_duel(
+    owner: User,
+    agents: Sequence[str],
+    seeds: Sequence[int],
+    tasks: Sequence[str] = DUEL_TASKS,
+    world: str = worlds.EMBEDDED,
+    **caps: float | None,
+) -> Run:
+    """Two matches for each seed. The agents swap sides, so that neither gains from its place."""
+    versions = _one_each(tasks)
+    if not is_duel(*(version.parsed for version in versions)):
+        raise RefusedError("tasks", "In a duel, each task asks to kill the other's bot.")
+    players = catalog.playable_agents(agents)
+    sides = [players, players[::-1]]
+    parameters = {"agents": agents, "world": world, **caps}
+    return _queue(owner, DUEL, parameters, Episode.Mode.DUEL, versions, seeds, sides)
+
+
+def _one_each(tasks: Sequence[str]) -> list[TaskVersion]:
+    return [catalog.current_versions([name])[0] for name in (tasks[0], tasks[-1])]
+
+
+def _queue(
+    owner: User,
+    kind: str,
+    parameters: dict[str, Any],
+    mode: str,
+    versions: Sequence[TaskVersion],
+    seeds: Sequence[int],
+    sides: Sequence[Sequence[Agent]],
+) -> Run:
+    seeds = list(dict.fromkeys(seeds))
+    check_room(owner, 2 * len(seeds) * len(sides))
+    matches = [
+        [
+            Episode(task_version=versions[seat], agent=agents[seat], seed=seed, seat=seat, mode=mode)
+            for seat in (0, 1)
+        ]
+        for seed in seeds
+        for agents in sides
+    ]
+    jobs = matches
+    if mode == Episode.Mode.SOLO:
+        jobs = [[episode] for match in matches for episode in match]
+    else:
+        try:
+            match_usernames(*(version.parsed for version in versions))
+        except InputError as error:
+            raise RefusedError("tasks", str(error)) from None
+    tasks = [version.task.name for version in dict.fromkeys(versions)]
+    run = create_run(owner, kind, parameters | {"tasks": tasks, "seeds": seeds}, jobs)
+    set_opponents(matches)
+    return run
+
+
+def summary(run: Run) -> tuple[str, str]:
+    title = "Duel" if run.kind == DUEL else f"Head to head: {', '.join(run.parameters['tasks'])}"
+    return title, " vs ".join(run.parameters["agents"])
+
+
+def store_winner(episodes: Sequence[Episode], traces: Sequence[Trace]) -> None:
+    """For the transaction that finishes a job. Of two separate worlds, the later one settles the match."""
+    seats = dict(zip(episodes, traces, strict=True))
+    if len(seats) == 1:
+        if episodes[0].opponent_id is None:
+            return
+        other = selectors.episodes().filter(pk=episodes[0].opponent_id, job__status=Status.FINISHED).first()
+        if other is None or (trace := export_trace(other)) is None:
+            return
+        seats[other] = trace
+    first, second = sorted(seats, key=lambda episode: episode.seat or 0)
+    if won := winner(seats[first], seats[second]):
+        for episode, result in zip((first, second), RESULTS[won], strict=True):
+            Episode.objects.filter(pk=episode.pk).update(match_result=result)
+
+
+def standing(run: Run) -> dict[str, int]:
+    """The first agent's results. A seed of a duel counts only with both fights, since a side has an edge."""
+    by_seed = defaultdict(list)
+    for seed, result in run.episodes.order_by("pk").values_list("seed", "match_result"):
+        by_seed[seed].append(result)
+    # Of a duel's four episodes on a seed, the first and the last are that agent's.
+    own = [result for results in by_seed.values() if all(results) for result in results[::3]]
+    return {result: own.count(result) for result in Episode.MatchResult.values}

@@ -1,0 +1,92 @@
+"""What every run of episodes shares: its limits, and its rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from apps.common.errors import RefusedError
+from apps.runs import catalog, keys
+from apps.runs.jobs import lifecycle
+from apps.runs.models import Agent, Episode, Job, Run, Status
+from apps.runs.queue import worlds
+from apps.runs.results import resuming
+from apps.runs.templatetags.figures import few
+from mineyard.agents import ModelSettings
+from mineyard.providers.prices import can_be_priced
+
+MATCH = "match"
+MAX_EPISODES = 10_000
+MAX_QUEUED_JOBS = 50_000
+CAPS = ("token_cap", "cost_cap")
+SMALLEST_COST_CAP = 0.0001
+MAX_CAP = 10**12
+ACTION_SPACES = ("tools", "skills")
+
+
+def take_turn(owner: User) -> None:
+    """Until the transaction ends, nothing else of this user's is queued, so that a limit can be counted."""
+    User.objects.select_for_update(no_key=True).only("pk").get(pk=owner.pk)
+
+
+def check_room(owner: User, episodes: int, most: int = MAX_EPISODES) -> None:
+    if not 1 <= episodes <= most:
+        raise RefusedError(None, f"A run holds 1 to {most:,} episodes, and this would be {episodes:,}.")
+    take_turn(owner)
+    if Job.objects.filter(run__owner=owner, status=Status.QUEUED).count() + episodes > MAX_QUEUED_JOBS:
+        raise RefusedError(None, f"One user may have at most {MAX_QUEUED_JOBS:,} episodes queued.")
+
+
+def check_prices(agents: Sequence[Agent], cost_cap: float | None) -> None:
+    for agent in agents if cost_cap else ():
+        if agent.model and not can_be_priced(agent.model, ModelSettings(**agent.configuration["settings"])):
+            raise RefusedError("cost_cap", f"{agent} has no prices, so its cost cannot be capped.")
+
+
+def create_run(
+    owner: User,
+    kind: str,
+    parameters: Mapping[str, Any],
+    jobs: Sequence[Sequence[Episode]],
+    job_kind: str = MATCH,
+) -> Run:
+    """Stores the unsaved episodes of each job, which share a world. Call it in a transaction.
+
+    A saved episode is one that failed alone, and goes on in this run.
+    """
+    episodes = [episode for together in jobs for episode in together]
+    agents = list(dict.fromkeys(episode.agent for episode in episodes))
+    actions = parameters.get("actions", "tools")
+    catalog.check_actions(agents, actions)
+    check_prices(agents, parameters.get("cost_cap"))
+    tasks = dict.fromkeys(episode.task_version for episode in episodes)
+    world = worlds.chosen(parameters.get("world") or worlds.EMBEDDED, tasks)
+    parameters = {**parameters, "world": None if world.name == worlds.EMBEDDED else world.name}
+    run = Run.objects.create(
+        owner=owner,
+        kind=kind,
+        parameters={name: value for name, value in parameters.items() if value is not None},
+        lineup={agent.spec: agent.configuration for agent in agents if agent.model},
+        keys=keys.checked_uses(owner, agents),
+    )
+    queued = lifecycle.enqueue(run, job_kind, len(jobs), world.queue, world.resource)
+    new = []
+    for job, together in zip(queued, jobs, strict=True):
+        for episode in together:
+            if episode.pk:
+                resuming.move(episode, job)
+            else:
+                episode.run, episode.job, episode.actions, episode.world = run, job, actions, world.kind
+                new.append(episode)
+    Episode.objects.bulk_create(new)
+    return run
+
+
+def set_opponents(matches: Sequence[Sequence[Episode]]) -> None:
+    for first, second in matches:
+        first.opponent, second.opponent = second, first
+    Episode.objects.bulk_update([episode for match in matches for episode in match], ["opponent"], 200)
+
+
+def summary(run: Run) -> tuple[str, str]:
+    return few(run.parameters["tasks"]), few(run.parameters["agents"])

@@ -1,0 +1,1 @@
+"""Stores, resumes and deletes episodes, and adds up what they spend."""

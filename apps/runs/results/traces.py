@@ -1,0 +1,164 @@
+"""Stores a trace as rows while it is played, and puts it together again."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.db import transaction
+from django.db.models.functions import Coalesce, Now
+from django.utils import timezone
+
+from apps.runs import catalog
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease
+from apps.runs.models import Agent, Episode, Run, Status, Step, TaskVersion
+from apps.runs.signals import episode_scored
+from mineyard.core.trace import Step as PlayedStep
+from mineyard.core.trace import Trace, usage_of
+from mineyard.core.usage import Usage
+from mineyard.scoring import SCORER_VERSION, RunningScore, Scorecard, score_trace
+
+OVERALL = ("success", "score", "minebench_score")
+IMPORT = "import"
+"""The kind of the finished job that holds an episode played elsewhere."""
+
+
+def store_progress(
+    lease: Lease,
+    episode: Episode,
+    trace: Trace,
+    store_more: Callable[[], None] = lambda: None,
+    attempt: int | None = None,
+) -> None:
+    """Adds the steps that are new. `episode` remembers how far this attempt got.
+
+    `store_more` runs in the same transaction, so whoever sees a step can have what belongs to it.
+    `attempt` is the earlier one that is being resumed.
+    """
+    attempt = attempt or lease.job.attempt
+    begun = episode.attempt == attempt
+    stored = episode.step_count if begun else 0
+    # A score that is ahead of the rows is left from a write that failed.
+    if not begun or episode.running_score is None or episode.running_score.steps > stored:
+        episode.running_score = RunningScore.at_start_of(trace)
+    steps = _step_rows(trace, lease.job.attempt, stored, episode.running_score)
+    with lifecycle.writing(lease):
+        fields = _progress(trace) | ({} if begun else _beginning(episode.agent, trace, attempt))
+        if not begun and episode.step_count:
+            fields["restarts"] = episode.restarts + 1
+        for name, value in fields.items():
+            setattr(episode, name, value)
+        episode.save(update_fields=fields)
+        _add_steps(episode, steps)
+        store_more()
+
+
+def prepare_trace(trace: Trace) -> Callable[[Run, Agent, TaskVersion, str], Episode]:
+    """Scores an episode that was played elsewhere, which may be slow. What it returns stores it quickly."""
+    steps, played = _step_rows(trace, 1, 0, RunningScore.at_start_of(trace)), trace.provenance
+    mode = Episode.Mode.SHARED if played.match else Episode.Mode.SOLO
+    fields = {"seed": played.seed, "actions": played.actions, "world": played.world, "mode": mode}
+    fields |= _progress(trace) | _result(trace) | usage_of(trace).model_dump() | {"restarts": trace.restarts}
+
+    @transaction.atomic
+    def store(run: Run, agent: Agent, task_version: TaskVersion, origin: str) -> Episode:
+        episode = store_summary(run, agent, task_version, origin, **fields, **_beginning(agent, trace, 1))
+        _add_steps(episode, steps)
+        return episode
+
+    return store
+
+
+@transaction.atomic
+def store_summary(run: Run, agent: Agent, task_version: TaskVersion, origin: str, **fields: Any) -> Episode:
+    """A finished episode that is only these fields: it has no trace."""
+    episode = Episode.objects.create(
+        run=run,
+        job=lifecycle.add_finished_job(run, IMPORT),
+        agent=agent,
+        task_version=task_version,
+        origin=origin,
+        **({"ended_at": timezone.now()} | fields),
+    )
+    episode_scored.send(Episode, pk=episode.pk)
+    return episode
+
+
+def _beginning(agent: Agent, trace: Trace, attempt: int) -> dict[str, Any]:
+    return {
+        "attempt": attempt,
+        "agent_version": catalog.agent_version_for(agent, trace.provenance.agent_settings),
+        "world_version": trace.provenance.world_version,
+    }
+
+
+def _progress(trace: Trace) -> dict[str, Any]:
+    return {
+        "envelope": trace.model_dump(mode="json", exclude={"task", "steps"}),
+        "step_count": len(trace.steps),
+        "snapshots": sorted({model.snapshot for model in trace.provenance.models} - {""}),
+        "game_seconds": trace.game_seconds,
+    }
+
+
+def _step_rows(trace: Trace, attempt: int, stored: int, score: RunningScore) -> list[Step]:
+    return [
+        Step(attempt=attempt, number=step.number, record=step.model_dump(mode="json"), scorecard=card)
+        for step, card in step_scorecards(trace, score)
+        if step.number > stored
+    ]
+
+
+def _add_steps(episode: Episode, steps: list[Step]) -> None:
+    for step in steps:
+        step.episode = episode
+    Step.objects.bulk_create(steps)
+
+
+def step_scorecards(trace: Trace, score: RunningScore) -> Iterator[tuple[PlayedStep, dict[str, Any]]]:
+    """Each step that `score` has not seen yet, with the scorecard as it stood after that step."""
+    for step in trace.steps[score.steps :]:
+        score.add(step)
+        yield step, _stored_form(score.scorecard(with_lost_at=False), trace)
+
+
+def _stored_form(scorecard: Scorecard, trace: Trace) -> dict[str, Any]:
+    card = scorecard.model_dump(mode="json", exclude={"lost_at", "scorer_version"})
+    if not trace.task.success:
+        # A free-form goal has no rule to meet, so it neither succeeds nor fails.
+        card |= dict.fromkeys(OVERALL)
+        if not trace.task.milestones:
+            card["capabilities"]["completion"] = None
+    return card
+
+
+@transaction.atomic
+def store_result(episode: Episode, trace: Trace) -> None:
+    """Also for scoring it again."""
+    Episode.objects.filter(pk=episode.pk).update(ended_at=Coalesce("ended_at", Now()), **_result(trace))
+    episode_scored.send(Episode, pk=episode.pk)
+
+
+def _result(trace: Trace) -> dict[str, Any]:
+    card = _stored_form(score_trace(trace), trace)
+    overall = {name: card[name] for name in OVERALL}
+    return {"digest": trace.digest, "scorer_version": SCORER_VERSION, **overall, **card["capabilities"]}
+
+
+def export_trace(episode: Episode) -> Trace | None:
+    """The latest attempt, as far as it got. None if no world has started yet."""
+    if episode.envelope is None:
+        return None
+    ending: dict[str, object] = {"restarts": episode.restarts}
+    if episode.origin == Episode.Origin.HERE and "usage" in episode.envelope:
+        # The row has the requests of every attempt, and the envelope only those of the last.
+        ending["usage"] = None if episode.usage == Usage() else episode.usage
+    if episode.job.status != Status.FINISHED:
+        ending |= {
+            "ended_reason": episode.ended_reason or "running",
+            "error": episode.job.error or None,
+            "error_source": episode.job.error_source or None,
+        }
+    steps = list(episode.steps_after(0).values_list("record", flat=True))
+    return Trace.model_validate(
+        episode.envelope | ending | {"task": episode.task_version.parsed, "steps": steps}
+    )

@@ -1,0 +1,1 @@
+"""Files, text and processes: what has nothing to do with Minecraft."""

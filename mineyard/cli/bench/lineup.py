@@ -1,0 +1,101 @@
+"""Who plays what in `mineyard bench`, worked out from its options."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from typing import Any
+
+from mineyard.agents import Agent, ModelSettings, make_agent
+from mineyard.agents.probed_first import ProbedFirst
+from mineyard.cli.model_options import chosen_settings
+from mineyard.core.actions import ActionSpace
+from mineyard.core.task import Task
+from mineyard.episodes.contests import is_duel, match_usernames, victim
+from mineyard.episodes.standby import free_form
+from mineyard.errors import InputError
+from mineyard.tasks import load_task
+
+
+@dataclass(frozen=True)
+class Player:
+    side: str | None
+    """`a` or `b`, if there are two."""
+    spec: str
+    agent: Agent
+    settings: ModelSettings | None
+
+
+@dataclass(frozen=True)
+class Lineup:
+    players: list[Player]
+    tasks: list[Task]
+    actions: ActionSpace
+    shared: bool
+    standby: bool
+
+    @property
+    def games(self) -> list[list[Player]]:
+        """The players of each game on a seed, in the order of `tasks`."""
+        return [self.players, self.players[::-1]] if self.shared and is_duel(*self.tasks) else [self.players]
+
+
+def line_up(options: Mapping[str, Any]) -> Lineup:
+    specs = _specs(options)
+    sides = ["a", "b"] if len(specs) == 2 else [None]
+    tasks = [_task(options, side) for side in sides]
+    hunts = [task for task in tasks if victim(task)]
+    shared = len(specs) == 2 and bool(options["shared_world"] or hunts)
+    if hunts and not shared and options["world"] != "external":
+        raise InputError(
+            f"{hunts[0].id} needs another player. A duel takes --agent-a, --agent-b, --task-a and --task-b."
+        )
+    only_skills = options["world"] == "sim" or any(
+        spec.startswith(("checkpoint:", "hybrid:")) for spec in specs
+    )
+    actions: ActionSpace = options["actions"] or ("skills" if only_skills else "tools")
+    if shared:
+        if only_skills or actions == "skills":
+            raise InputError("A shared world is played with tools, and not with skills or in the simulator.")
+        match_usernames(*tasks)
+    with redirect_stdout(sys.stderr):
+        players = [
+            Player(side, spec, _agent(spec, settings), settings)
+            for side, spec, settings in zip(sides, specs, chosen_settings(specs, options), strict=True)
+        ]
+    return Lineup(players, tasks, actions, shared, options["standby"])
+
+
+def _agent(spec: str, settings: ModelSettings | None) -> Agent:
+    agent = make_agent(spec, settings=settings)
+    return ProbedFirst(agent) if settings else agent
+
+
+def _specs(options: Mapping[str, Any]) -> list[str]:
+    one, a, b = options["agent"], options["agent_a"], options["agent_b"]
+    if one and not (a or b):
+        for name in ("task_a", "task_b", "settings_a", "settings_b", "shared_world"):
+            if options[name]:
+                raise InputError(f"--{name.replace('_', '-')} needs --agent-a and --agent-b.")
+        return [one]
+    if a and b and not one:
+        if options["standby"]:
+            raise InputError("--standby is for one agent. Give two a goal with --goal.")
+        return [a, b]
+    raise InputError("Give either --agent, or both --agent-a and --agent-b.")
+
+
+def _task(options: Mapping[str, Any], side: str | None) -> Task:
+    name = options.get(f"task_{side}") or options["task"]
+    task = load_task(name) if name else None
+    if options["goal"] is not None and options["standby"]:
+        raise InputError("--standby waits for a goal, so it does not go with --goal.")
+    if options["standby"]:
+        return free_form("Stand by.", task)
+    if options["goal"] is not None:
+        return free_form(options["goal"], task)
+    if task is None:
+        raise InputError(
+            f"Give --task, --task-{side} or --goal." if side else "Give --task, --goal or --standby."
+        )
+    return task

@@ -1,0 +1,1 @@
+"""`mineyard dataset` and `mineyard plans`."""

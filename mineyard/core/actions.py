@@ -1,0 +1,85 @@
+"""What an agent does, and what comes of it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, NonNegativeInt
+
+from mineyard._util.records import Record
+
+ActionSpace = Literal["tools", "skills"]
+Fault = Literal["agent", "world"]
+
+# `agent`: the call could not work as asked. `world`: it was reasonable, and the world or the bot let it down.
+FAULT_BY_CODE: dict[str, Fault | None] = {
+    "ok": None,
+    "no_action": "agent",
+    "reply_cut": "agent",
+    "reply_refused": "agent",
+    "reply_filtered": "agent",
+    "unknown_tool": "agent",
+    "bad_arguments": "agent",
+    "missing_item": "agent",
+    "missing_ingredient": "agent",
+    "missing_station": "agent",
+    "wrong_tool": "agent",
+    "not_possible": "agent",
+    "inventory_full": "agent",
+    "not_found": "world",
+    "no_path": "world",
+    "target_gone": "world",
+    "drop_lost": "world",
+    "refused": "world",
+    "interrupted": "world",
+    "timeout": "world",
+}
+UNUSABLE_REPLY_CODES = ("no_action", "reply_cut", "reply_refused", "reply_filtered")
+"""The step was spent, and nothing reached the game."""
+
+
+class Action(Record):
+    tool: str
+    """The name of a tool or, in the skill action space, of a skill."""
+    args: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Outcome(Record):
+    code: str
+    fault: Fault | None = None
+    message: str
+    data: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, code: str, message: str, data: dict[str, JsonValue] | None = None) -> "Outcome":
+        return cls(code=code, fault=FAULT_BY_CODE[code], message=message, data=data or {})
+
+    @property
+    def ok(self) -> bool:
+        return self.fault is None
+
+
+class Call(Record):
+    """One tool call inside a skill."""
+
+    action: Action
+    outcome: Outcome
+    inventory: dict[str, NonNegativeInt]
+    """After the call."""
+
+
+class Event(Record):
+    """Something that the agent did not ask for: a disturbance, help from the harness, a death."""
+
+    kind: str
+    message: str
+    data: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ActionSpec:
+    """A tool or skill as it is offered to an agent."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema of the arguments."""

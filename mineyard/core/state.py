@@ -1,0 +1,31 @@
+from pydantic import Field, NonNegativeInt
+
+from mineyard._util.records import Record
+from mineyard.core.observation import Position
+
+
+class State(Record):
+    """The truth about one player, read from the server. Success and scores rest on it alone."""
+
+    tick: NonNegativeInt = 0
+    """Game ticks since the episode began."""
+    position: Position
+    health: float = 20
+    food: int = 20
+    inventory: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    """Without what is worn."""
+    held: str | None = None
+    worn: list[str] = Field(default_factory=list)
+    deaths: NonNegativeInt = 0
+    faults: NonNegativeInt = 0
+    """Steps that failed so far. One may take no game time, and then only this shows that it was cut out."""
+    damage_dealt: float = 0
+    killed_entities: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    killed_players: list[str] = Field(default_factory=list)
+    stored: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    """What the player put into chests and is still there."""
+    dawns: NonNegativeInt = 0
+    """Sunrises since the episode began."""
+    sheltered: bool = False
+    places: list[str] = Field(default_factory=list)
+    """Where the player stands: `cave`, or the names of structures."""

@@ -1,0 +1,98 @@
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StrictInt, StrictStr, field_validator, model_validator
+
+from mineyard._util.jsonfiles import Place, whole_numbers
+from mineyard._util.records import Record
+from mineyard._util.validation import reject
+from mineyard.core.task import names
+from mineyard.core.task.disturbances import Disturbance
+from mineyard.core.task.milestones import Milestone, graph_problems, unknown_milestone
+from mineyard.core.task.setup import Point, Setup
+from mineyard.core.task.success import Rule
+
+MAX_STEPS = 2000
+
+Prose = Annotated[StrictStr, Field(max_length=4000)]
+StepLimit = Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)]
+
+
+class Task(Record):
+    format_version: Literal[1] = 1
+    id: names.Id
+    aliases: list[names.Id] = Field(default_factory=list, max_length=16)
+    title: Annotated[StrictStr, Field(max_length=200)] = ""
+    """The id, if the file gives none."""
+    goal: Annotated[Prose, AfterValidator(names.shaped(r"(?s).*\S.*", "a sentence for the agent"))]
+    difficulty: Annotated[StrictInt, Field(ge=1, le=10)] | None = None
+    max_steps: StepLimit = 100
+    max_skill_steps: StepLimit = 60
+    rationale: Prose = ""
+    review_note: Prose = ""
+    """For the person who judges a free-form goal."""
+    setup: Setup = Setup()
+    success: Rule | None = None
+    milestones: list[Milestone] = Field(default_factory=list, max_length=names.MAX_ENTRIES)
+    disturbances: list[Disturbance] = Field(default_factory=list, max_length=16)
+
+    @property
+    def version(self) -> str:
+        """A hash of the content. Defaults are left out, so a field added to the format changes no version."""
+        content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    def for_agent(self) -> "Task":
+        """What any agent may know: the goal, the success rule and the limits. Even a title can be a hint."""
+        told = {
+            name: getattr(self, name) for name in ("id", "goal", "success", "max_steps", "max_skill_steps")
+        }
+        return Task(**told)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        data = {key: whole_numbers(value) for key, value in data.items()}
+        if not data.get("title") and isinstance(data.get("id"), str):
+            data = data | {"title": data["id"][:200]}
+        # MineBench's way to say that a person judges the result.
+        return data | {"success": None} if data.get("success") == {"review": True} else data
+
+    @field_validator("success")
+    @classmethod
+    def _empty_is_none(cls, rule: Rule | None) -> Rule | None:
+        return None if rule is None or rule.is_empty else rule
+
+    @field_validator("milestones")
+    @classmethod
+    def _sound_graph(cls, milestones: list[Milestone]) -> list[Milestone]:
+        reject(graph_problems(milestones))
+        return milestones
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        reject(self._conflicts())
+        return self
+
+    def _conflicts(self) -> Iterator[tuple[Place, str]]:
+        ids = [node.id for node in self.milestones]
+        peaceful = self.setup.difficulty == "peaceful"
+        for index, disturbance in enumerate(self.disturbances):
+            milestone = disturbance.after_milestone
+            if milestone is not None and milestone not in ids:
+                yield ["disturbances", index, "after_milestone"], unknown_milestone(milestone, ids)
+            if (disturbance.after_step or 0) >= max(self.max_steps, self.max_skill_steps):
+                yield ["disturbances", index, "after_step"], "Every episode has ended by this step."
+            if disturbance.kind == "spawn_mob" and peaceful:
+                yield ["disturbances", index], "No hostile mob can exist when setup.difficulty is peaceful."
+        if peaceful and self.setup.food not in (None, 20):
+            yield ["setup", "food"], "Nobody gets hungry when setup.difficulty is peaceful."
+        needs_dawn = self.success is not None and any(rule.survived for rule in self.success.branches())
+        if needs_dawn and self.setup.gamerules.get("doDaylightCycle") is False:
+            yield ["setup", "gamerules", "doDaylightCycle"], "Dawn never comes, so survived can never hold."
+        if isinstance(self.setup.teleport, Point) and self.setup.y_level is not None:
+            yield ["setup", "y_level"], "setup.teleport already gives the height."

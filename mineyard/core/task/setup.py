@@ -1,0 +1,119 @@
+"""The world as an episode finds it."""
+
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    field_validator,
+)
+
+from mineyard import rules
+from mineyard._util.jsonfiles import quote
+from mineyard._util.records import Record
+from mineyard._util.validation import reject
+from mineyard.core.observation import DAY_TICKS
+from mineyard.core.task import names
+from mineyard.core.task.gamerules import gamerule_problems
+
+TIMES = ("day", "noon", "night", "midnight")
+WEATHERS = ("clear", "rain", "thunder")
+DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
+ARMOR_SLOTS = ("head", "chest", "legs", "feet")
+
+Offset = tuple[names.Shift, names.Shift, names.Shift]
+
+
+class Point(Record):
+    x: names.Coordinate
+    y: names.Height
+    z: names.Coordinate
+
+
+class Gift(Record):
+    item: names.Item
+    count: names.Count = 1
+
+
+class Summon(Record):
+    entity: names.Mob
+    count: names.MobCount = 1
+    offset: Offset = (2, 0, 2)
+    """From where the player starts."""
+
+
+def _time(value: object) -> str | int | None:
+    if isinstance(value, str):
+        return names.one_of("time", TIMES)(value)
+    if value is None or (type(value) is int and 0 <= value < DAY_TICKS):
+        return value
+    raise ValueError(f"Expected {', '.join(TIMES)} or a tick from 0 to {DAY_TICKS - 1}, not {quote(value)}.")
+
+
+def _teleport(value: object) -> object:
+    if value in (None, "spawn"):
+        return value
+    if isinstance(value, list | tuple) and len(value) == 3:
+        value = dict(zip("xyz", value, strict=True))
+    if isinstance(value, dict | Point):
+        return Point.model_validate(value)
+    raise ValueError(f'Expected "spawn" or [x, y, z], not {quote(value)}.')
+
+
+class Setup(Record):
+    gamerules: dict[str, StrictBool | StrictInt] = Field(default_factory=dict)
+    time: Annotated[str | int | None, BeforeValidator(_time)] = None
+    weather: Annotated[StrictStr, AfterValidator(names.one_of("weather", WEATHERS))] | None = None
+    difficulty: Annotated[StrictStr, AfterValidator(names.one_of("difficulty", DIFFICULTIES))] = "normal"
+    teleport: Annotated[Literal["spawn"] | Point | None, BeforeValidator(_teleport)] = None
+    spawn_offset: Offset | None = None
+    biome: Annotated[StrictStr, AfterValidator(names.one_of("biome", rules.BIOMES))] | None = None
+    structures: list[Annotated[StrictStr, AfterValidator(names.one_of("structure", rules.STRUCTURES))]] = (
+        Field(default_factory=list, max_length=len(rules.STRUCTURES))
+    )
+    y_level: Annotated[StrictInt, Field(gt=names.LOWEST_Y, lt=names.HIGHEST_Y)] | None = None
+    health: Annotated[StrictInt, Field(ge=1, le=20)] | None = None
+    food: Annotated[StrictInt, Field(ge=0, le=20)] | None = None
+    clear_inventory: StrictBool = True
+    give: list[Gift] = Field(default_factory=list, max_length=names.MAX_ENTRIES)
+    armor: dict[Annotated[StrictStr, AfterValidator(names.one_of("slot", ARMOR_SLOTS))], names.Item] = Field(
+        default_factory=dict
+    )
+    summon: list[Summon] = Field(default_factory=list, max_length=16)
+
+    @field_validator("gamerules", mode="before")
+    @classmethod
+    def _known_rules(cls, gamerules: object) -> object:
+        if isinstance(gamerules, dict):
+            if len(gamerules) > names.MAX_ENTRIES:
+                raise ValueError(f"At most {names.MAX_ENTRIES} game rules are allowed.")
+            reject(gamerule_problems(gamerules))
+        return gamerules
+
+    @field_validator("structures")
+    @classmethod
+    def _each_once(cls, structures: list[str]) -> list[str]:
+        return list(dict.fromkeys(structures))
+
+    @field_validator("give")
+    @classmethod
+    def _fits_the_inventory(cls, give: list[Gift]) -> list[Gift]:
+        totals = {gift.item: sum(g.count for g in give if g.item == gift.item) for gift in give}
+        slots = sum(-(-count // rules.ITEMS[item].stack) for item, count in totals.items())
+        if slots > names.INVENTORY_SLOTS:
+            raise ValueError(f"These items need {slots} slots, and a player has {names.INVENTORY_SLOTS}.")
+        return give
+
+    @field_validator("armor")
+    @classmethod
+    def _fits_the_slot(cls, armor: dict[str, str]) -> dict[str, str]:
+        reject(
+            ([slot], f"{item} cannot be worn on the {slot}.")
+            for slot, item in armor.items()
+            if rules.armor_slot(item) != slot
+        )
+        return armor

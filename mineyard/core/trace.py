@@ -1,0 +1,106 @@
+"""The record of one episode. `docs/reference/traces.md` describes the file."""
+
+import hashlib
+import json
+from typing import Literal
+
+from pydantic import Field, JsonValue, ValidationError
+
+from mineyard._util.records import Record
+from mineyard.core.actions import Action, ActionSpace, Call, Event, Outcome
+from mineyard.core.observation import TICKS_PER_SECOND, Observation
+from mineyard.core.state import State
+from mineyard.core.task import Task
+from mineyard.core.usage import Prices, ServedModel, Tokens, Usage
+
+Forfeit = Literal["token_cap", "cost_cap", "stalled", "disconnected", "timed_out", "crashed"]
+"""Failures that the agent's side declares, and the game cannot see."""
+EndedReason = Literal[
+    "running", "success", "stopped", "max_steps", "died", "opponent_died", "cancelled", "error", Forfeit
+]
+
+
+class Step(Record):
+    number: int
+    """From 1."""
+    observation: Observation
+    """Before the action."""
+    thought: str
+    action: Action
+    outcome: Outcome
+    calls: list[Call] = Field(default_factory=list)
+    state: State
+    """After the action, and before any disturbance that follows it."""
+    events: list[Event] = Field(default_factory=list)
+    tokens: Tokens | None = None
+
+
+class Seating(Record):
+    """An episode's place in a match of two."""
+
+    seat: int = Field(ge=0, le=1)
+    usernames: tuple[str, str]
+
+
+class Provenance(Record):
+    agent: str
+    agent_settings: dict[str, JsonValue] = Field(default_factory=dict)
+    models: list[ServedModel] = Field(default_factory=list)
+    seed: int
+    actions: ActionSpace = "tools"
+    task_version: str
+    world: str
+    world_version: str
+    world_settings: dict[str, JsonValue] = Field(default_factory=dict)
+    match: Seating | None = None
+    scorer_version: int
+    mineyard_version: str
+    started_at: str
+
+
+class Trace(Record):
+    format_version: Literal[1] = 1
+    task: Task
+    provenance: Provenance
+    initial_state: State
+    steps: list[Step]
+    final_state: State
+    ended_reason: EndedReason
+    error: str | None = None
+    error_source: Literal["platform", "provider", "agent"] | None = None
+    usage: Usage | None = None
+    """Of every request to a model, also the probe and failed tries. Read it with `usage_of`."""
+    restarts: int = Field(0, ge=0, le=1_000_000)
+    """How often the episode was broken off, and had to begin again."""
+    wall_seconds: float = 0
+
+    @property
+    def game_seconds(self) -> float:
+        return self.final_state.tick / TICKS_PER_SECOND
+
+    @property
+    def digest(self) -> str:
+        """Covers what happened in the game: no wall-clock value, thought or token count."""
+        game = self.model_dump(
+            mode="json",
+            include={"initial_state", "steps", "final_state"},
+            exclude={"steps": {"__all__": {"thought", "tokens"}}},
+            # A field added later with a default then leaves the digests of stored traces as they are.
+            exclude_defaults=True,
+        )
+        return hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()
+
+
+def usage_of(trace: Trace) -> Usage:
+    """What the episode used. An agent that asks a model by its own means reports tokens in its steps."""
+    if trace.usage:
+        return trace.usage
+    if not any(step.tokens for step in trace.steps):
+        return Usage()
+    settings = trace.provenance.agent_settings
+    try:
+        prices = Prices.model_validate({name: settings.get(name) for name in Prices.model_fields})
+    except ValidationError:
+        # Users' own agents may mean anything by these keys.
+        prices = None
+    return Usage.total(Usage.of(step.tokens, prices) for step in trace.steps)

@@ -1,0 +1,1 @@
+"""Samples of plans: their file formats, splits and versions."""

@@ -1,0 +1,149 @@
+"""Runs a trace's actions again on the embedded world, and finds where the game says otherwise."""
+
+import json
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from pydantic import JsonValue
+
+from mineyard.core.actions import UNUSABLE_REPLY_CODES, Outcome
+from mineyard.core.agent import Briefing, Decision, ForfeitError
+from mineyard.core.observation import Observation
+from mineyard.core.trace import Forfeit, Trace
+from mineyard.episodes.loop import Seat, play_episode, play_match
+from mineyard.episodes.recording import Recording
+from mineyard.errors import CancelledError, InputError, PlatformError
+from mineyard.worlds.embedded import EmbeddedWorld, SavedTerrain
+from mineyard.worlds.minecraft import MinecraftWorld
+
+_GAME_FIELDS = ("number", "observation", "action", "outcome", "calls", "state", "events")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    first_difference: str | None
+    replayable: bool = True
+    """False if the trace is from another world or version, which says nothing against it."""
+
+    @property
+    def verified(self) -> bool:
+        return self.first_difference is None
+
+
+class ReplayAgent:
+    name = "replay"
+
+    def __init__(self, claim: Trace) -> None:
+        self._steps = iter(claim.steps)
+        self._ended_reason = claim.ended_reason
+        self.settings: dict[str, JsonValue] = {}
+
+    def start(self, briefing: Briefing) -> None:
+        pass
+
+    def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
+        step = next(self._steps, None)
+        if step is None:
+            # The game cannot see a forfeit. It is believed, since it is a failure.
+            if self._ended_reason in get_args(Forfeit):
+                raise ForfeitError(cast(Forfeit, self._ended_reason))
+            raise CancelledError
+        # A reply that was no usable call never reached the game. It can only count against the agent.
+        unusable = step.outcome.code in UNUSABLE_REPLY_CODES and step.outcome.fault == "agent"
+        return Decision(step.thought, step.action, refusal=step.outcome if unusable else None)
+
+
+def verify_trace(
+    trace: Trace,
+    terrain: Path | None = None,
+    *,
+    other: Trace | None = None,
+    world: MinecraftWorld | None = None,
+    recording: Recording | None = None,
+) -> Verdict:
+    """`terrain` is the folder of the saved terrain that the trace was played on, and `other` the second trace
+    of its match. `world` is a warm embedded pair to use in place of a new one. `recording` is filled
+    with what the bot of `trace` sees."""
+    played = trace.provenance
+    if (played.world, played.world_version) != (EmbeddedWorld.kind, EmbeddedWorld.version):
+        return Verdict(
+            f"unverifiable: it was played on the {played.world} world, version {played.world_version}, "
+            f"and only version {EmbeddedWorld.version} of the embedded world can be replayed here",
+            replayable=False,
+        )
+    claims = _by_seat(trace, other)
+    saved = _saved_terrain(trace, terrain)
+    with nullcontext(world) if world and not saved else EmbeddedWorld(saved) as pair:
+        seats = [
+            Seat(claim.task, ReplayAgent(claim), recording=recording if claim is trace else None)
+            for claim in claims
+        ]
+        if played.match:
+            replays = play_match(pair, (seats[0], seats[1]), played.seed)
+        else:
+            agent, actions = seats[0].agent, played.actions
+            replays = [
+                play_episode(pair, trace.task, agent, played.seed, actions=actions, recording=recording)
+            ]
+    for claim, again in zip(claims, replays, strict=True):
+        if again.error:
+            raise PlatformError(again.error)
+        if difference := next(_differences(claim, again), None):
+            return Verdict(difference if claim is trace else f"the match's other trace: {difference}")
+    return Verdict(None)
+
+
+def _by_seat(trace: Trace, other: Trace | None) -> list[Trace]:
+    ours, theirs = trace.provenance.match, other.provenance.match if other else None
+    if ours is None and other is None:
+        return [trace]
+    if other is None:
+        raise InputError("The trace is one side of a match, and can be replayed only with the other side's.")
+    if not ours or not theirs or ours.seat == theirs.seat:
+        raise InputError("The two traces are not the two sides of a match.")
+    return [trace, other] if ours.seat == 0 else [other, trace]
+
+
+def _saved_terrain(trace: Trace, folder: Path | None) -> SavedTerrain | None:
+    match trace.provenance.world_settings:
+        case {"terrain": digest, "spawn": [int(x), int(z)]}:
+            if folder is None:
+                raise InputError("The trace was played on saved terrain. Name its folder with --terrain.")
+            terrain = SavedTerrain(folder, (x, z))
+            if terrain.digest != digest:
+                raise InputError(f"{folder} is not the terrain that the trace was played on.")
+            return terrain
+    return None
+
+
+def _differences(claimed: Trace, again: Trace) -> Iterator[str]:
+    circumstances = {"task_version", "seed", "actions", "world", "world_version", "world_settings", "match"}
+    yield from _compare(
+        "provenance", *(trace.provenance.model_dump(include=circumstances) for trace in (claimed, again))
+    )
+    yield from _compare("initial_state", claimed.initial_state.model_dump(), again.initial_state.model_dump())
+    for number, (theirs, ours) in enumerate(zip(claimed.steps, again.steps, strict=False), start=1):
+        recorded, replayed = theirs.model_dump(mode="json"), ours.model_dump(mode="json")
+        for field in _GAME_FIELDS:
+            yield from _compare(f"step {number}: {field}", recorded[field], replayed[field])
+    yield from _compare("steps", len(claimed.steps), len(again.steps))
+    yield from _compare("final_state", claimed.final_state.model_dump(), again.final_state.model_dump())
+    # The replay runs out of actions just where an outage or a person ended the episode.
+    cut_short = again.ended_reason == "cancelled" and claimed.ended_reason in ("error", "running")
+    if not cut_short:
+        yield from _compare("ended_reason", claimed.ended_reason, again.ended_reason)
+
+
+def _compare(place: str, recorded: Any, replayed: Any) -> Iterator[str]:
+    if recorded == replayed:
+        return
+    if isinstance(recorded, dict) and isinstance(replayed, dict):
+        for key in recorded | replayed:
+            yield from _compare(f"{place}.{key}", recorded.get(key), replayed.get(key))
+    if isinstance(recorded, list) and isinstance(replayed, list):
+        for index, pair in enumerate(zip(recorded, replayed, strict=False)):
+            yield from _compare(f"{place}[{index}]", *pair)
+    yield f"{place}: the trace has {json.dumps(recorded)[:200]}, the replay {json.dumps(replayed)[:200]}"

@@ -1,0 +1,1 @@
+"""Checks, repairs, writes and scores plans, and the planners that make them."""

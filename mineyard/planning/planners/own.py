@@ -1,0 +1,46 @@
+"""Planners that the user supplies: a fixed list of skills, or a class."""
+
+from pydantic import JsonValue
+
+from mineyard._util.jsonfiles import quote, storable
+from mineyard.core.scripts import read_script
+from mineyard.core.user_classes import construct, settings_of
+from mineyard.datasets.samples import Query
+from mineyard.datasets.vocabulary import MAX_NAME_LENGTH, MAX_PLAN_STEPS, Plan, canonical_plan
+from mineyard.errors import InputError
+from mineyard.skills.table import SKILLS, unknown_skill
+
+
+class Fixed:
+    """Gives the skills of `plan:a,b` or `script:FILE` for every query."""
+
+    def __init__(self, spec: str) -> None:
+        kind, _, argument = spec.partition(":")
+        steps = argument.split(",") if kind == "plan" else [line.tool for line in read_script(argument)]
+        self._plan = canonical_plan(step for step in steps if step != "stop")
+        if unknown := [step for step in self._plan if step not in SKILLS]:
+            raise InputError(f"{spec[:MAX_NAME_LENGTH]}: {unknown_skill(unknown[0])}")
+        self.name = storable(spec, MAX_NAME_LENGTH)
+        self.settings: dict[str, JsonValue] = {"plan": list(self._plan)}
+
+    def plan(self, query: Query) -> Plan:
+        return self._plan
+
+
+class Custom:
+    """Supplies `name` and `settings` where the class has none."""
+
+    def __init__(self, spec: str) -> None:
+        self._planner = construct(spec)
+        if not callable(getattr(self._planner, "plan", None)):
+            raise InputError(f"{spec} is not a planner: it has no method plan.")
+        self.name = storable(str(getattr(self._planner, "name", spec)), MAX_NAME_LENGTH)
+        self.settings = settings_of(self._planner, spec)
+
+    def plan(self, query: Query) -> Plan:
+        steps = self._planner.plan(query)
+        if not isinstance(steps, list | tuple) or not all(isinstance(step, str) for step in steps):
+            raise InputError(f"{self.name}: plan must return a list of names of skills, not {quote(steps)}.")
+        if len(steps) > MAX_PLAN_STEPS:
+            raise InputError(f"{self.name} gave {len(steps)} steps, and a plan may have {MAX_PLAN_STEPS}.")
+        return canonical_plan(storable(step, MAX_NAME_LENGTH) for step in steps)

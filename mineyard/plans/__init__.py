@@ -1,1 +1,0 @@
-"""Datasets of plans, and planners. See `docs/reference/datasets.md` and `docs/how-to/evaluate-plans.md`."""

@@ -1,0 +1,1 @@
+"""Asks language models: each provider's address, API, retries and prices."""

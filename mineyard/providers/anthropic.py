@@ -1,0 +1,146 @@
+"""Anthropic's Messages API."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, ClassVar
+
+from mineyard._util.jsonfiles import storable
+from mineyard.core.usage import Tokens
+from mineyard.providers import json_mode
+from mineyard.providers.provider import (
+    MAX_CALLS,
+    MAX_TEXT_LENGTH,
+    NO_REPLY,
+    ContextOverflowError,
+    Conversation,
+    Ending,
+    Exchange,
+    Reply,
+    ToolCall,
+    UnfinishedReplyError,
+    given,
+    object_in,
+    text_in,
+)
+from mineyard.providers.settings import ModelSettings
+
+MAX_OUTPUT_TOKENS = 16_000
+"""The protocol needs a limit. This one leaves room to think."""
+
+_THINKING = ("thinking", "redacted_thinking")
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_ENDINGS: dict[str, Ending] = {
+    "max_tokens": "cut",
+    "refusal": "refused",
+    "schema_enforcement_failed": "unreadable",
+}
+
+Block = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Messages:
+    name: ClassVar[str] = "messages"
+    path: ClassVar[str] = "/v1/messages"
+
+    model: str
+    chosen: ModelSettings
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        return given(
+            max_tokens=self.chosen.max_output_tokens or MAX_OUTPUT_TOKENS,
+            temperature=self.chosen.temperature,
+            top_p=self.chosen.top_p,
+            effort=self.chosen.reasoning_effort,
+        )
+
+    def request(self, conversation: Conversation) -> dict[str, Any]:
+        sampling, tools = self.sampling, conversation.tools
+        output = given(effort=sampling.pop("effort", None))
+        request: dict[str, Any] = {
+            "model": self.model,
+            **sampling,
+            "system": [_text(conversation.instructions) | _CACHED],
+            "messages": _messages(conversation.history, conversation.prompt),
+        }
+        if tools and self.chosen.mode == "tools":
+            request["tools"] = [
+                {"name": spec.name, "description": spec.description, "input_schema": spec.parameters}
+                for spec in tools
+            ]
+        elif tools:
+            output["format"] = {"type": "json_schema", "schema": json_mode.small_reply_schema(tools)}
+        return request | given(output_config=output or None)
+
+    def tokens(self, body: dict[str, Any]) -> Tokens | None:
+        usage = object_in(body.get("usage"))
+        if usage.get("input_tokens") is None:
+            return None
+        stated = Tokens(
+            input=usage["input_tokens"],
+            output=usage.get("output_tokens") or 0,
+            cache_read=usage.get("cache_read_input_tokens") or 0,
+            cache_write=usage.get("cache_creation_input_tokens") or 0,
+        )
+        # Here, unlike at OpenAI, the input leaves out what the cache served or stored.
+        return stated.model_copy(update={"input": stated.input + stated.cache_read + stated.cache_write})
+
+    def reply(self, body: dict[str, Any]) -> Reply:
+        reason = text_in(body.get("stop_reason"))
+        if reason == "model_context_window_exceeded":
+            raise ContextOverflowError(f"anthropic/{self.model}: The reply does not fit in the context.")
+        if reason == "pause_turn":
+            raise UnfinishedReplyError("The reply ended with stop_reason pause_turn.")
+        if not isinstance(body.get("content"), list):
+            raise ValueError("It has no content.")
+        return _reply(_ENDINGS.get(reason, "complete"), body["content"])
+
+    def adapted(self, complaint: str, conversation: Conversation) -> None:
+        return None
+
+
+def _text(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def _messages(history: Sequence[Exchange], prompt: str) -> list[dict[str, Any]]:
+    parts = [part for exchange in history for part in _parts(exchange)]
+    if parts and parts[-1][1]["type"] not in _THINKING:
+        # The newest observation is shortened in the next request, so the cache ends before it.
+        parts[-1] = parts[-1][0], parts[-1][1] | _CACHED
+    turns = groupby([*parts, ("user", _text(prompt))], key=lambda part: part[0])
+    return [{"role": role, "content": [block for _, block in turn]} for role, turn in turns]
+
+
+def _parts(exchange: Exchange) -> Iterator[tuple[str, Block]]:
+    yield "user", _text(exchange.prompt)
+    blocks: list[Block] = exchange.reply.native
+    # A thinking block is refused once the messages before it have changed.
+    yield from (("assistant", block) for block in blocks if exchange.rooted or block["type"] not in _THINKING)
+    calls = [block for block in blocks if block["type"] == "tool_use"]
+    for call, result in zip(calls, exchange.results, strict=True):
+        yield "user", {"type": "tool_result", "tool_use_id": call["id"], "content": result}
+
+
+def _reply(ending: Ending, content: list[Any]) -> Reply:
+    """The blocks are kept as they came, but for what would be refused in the next request."""
+    blocks: list[Block] = []
+    calls: list[ToolCall] = []
+    texts: list[str] = []
+    for block in map(object_in, content):
+        match block:
+            case {"type": "text", "text": str(text)} if text.strip():
+                texts.append(storable(text, MAX_TEXT_LENGTH))
+                blocks.append(_text(texts[-1]))
+            case {"type": "tool_use", "id": str(), "name": str(name)} if len(calls) < MAX_CALLS:
+                calls.append(ToolCall.parse(name, json.dumps(block.get("input", {}))))
+                blocks.append(block | {"name": calls[-1].sendable_name, "input": calls[-1].args})
+            case {"type": kind} if kind in _THINKING:
+                blocks.append(block)
+    if not calls and not texts:
+        blocks.append(_text(NO_REPLY))
+    signed = any(block["type"] in _THINKING for block in blocks)
+    return Reply(ending, "".join(texts), calls, blocks, needs_exact_history=signed)

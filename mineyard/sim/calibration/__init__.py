@@ -1,0 +1,1 @@
+"""Fits the simulator to traces of the real bot, and measures how well it fits."""

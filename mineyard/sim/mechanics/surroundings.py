@@ -1,0 +1,97 @@
+"""Where the bot is, and what is around it."""
+
+import math
+
+from mineyard.rules.contexts import NEARBY_BLOCKS
+from mineyard.sim.compiling import Struct, compiled, roll, roll_below
+from mineyard.sim.layout import tables as t
+from mineyard.sim.layout.facts import BIOMES, STANDING, STRUCTURES, Y
+from mineyard.sim.layout.records import ABSENT, BAND_HEIGHT, BANDS, DRAWS, LOWEST_Y
+from mineyard.sim.layout.sources import ROCK, SITE, SOURCES, SURFACE
+from mineyard.sim.mechanics.inventory import change
+from mineyard.skills.table import STATION_RANGE
+
+RADAR_RANGE = 48
+TRIP = 24
+"""After a move of this many blocks, other land is in sight."""
+SHIFT = 8
+"""After a move of this many blocks, other veins are the nearest."""
+AT_SPAWN, ON_TRIP = 0, 1
+SOURCE_COUNT, SITE_COUNT = len(SOURCES), len(STRUCTURES)
+_PLAINS = BIOMES.index("plains")
+_BLACKSMITH_FROM_VILLAGE = 12
+
+
+@compiled
+def band_of(y: int) -> int:
+    return min(max((y - LOWEST_Y) // BAND_HEIGHT, 0), BANDS - 1)
+
+
+@compiled
+def distance_to(s: Struct, site: int) -> float:
+    return math.sqrt((s.sites[site, 0] - s.x) ** 2 + (s.sites[site, 1] - s.z) ** 2)
+
+
+@compiled
+def put_site(s: Struct, site: int, distance: float) -> None:
+    angle = roll(s) * math.tau
+    s.sites[site, 0], s.sites[site, 1] = s.x + distance * math.cos(angle), s.z + distance * math.sin(angle)
+    s.looted &= ~(1 << site)
+    s.disarmed &= ~(1 << site)
+    if site == t.BLACKSMITH:
+        s.sites[t.VILLAGE, 0] = s.sites[site, 0] + _BLACKSMITH_FROM_VILLAGE
+        s.sites[t.VILLAGE, 1] = s.sites[site, 1]
+
+
+@compiled
+def survey_land(s: Struct, model: Struct, when: int) -> None:
+    for source in range(SOURCE_COUNT):
+        if t.HABITAT[source] == SURFACE:
+            s.reach[source] = model.on_land[source, s.land, when, roll_below(s, DRAWS)]
+            s.summoned[source] = 0
+            choose_kind(s, source, when == AT_SPAWN and t.KILLS[t.NATIVE_KINDS[source, s.land, 0]] < 0)
+        elif t.HABITAT[source] == SITE:
+            choose_kind(s, source, True)
+    if s.natural:
+        for site in range(SITE_COUNT):
+            chance = model.site_chances[site, when]
+            if t.FITS[site, s.land] and roll(s) < chance and distance_to(s, site) > NEARBY_BLOCKS:
+                put_site(s, site, NEARBY_BLOCKS * math.sqrt(roll(s)))
+
+
+@compiled
+def choose_kind(s: Struct, source: int, commonest: bool) -> None:
+    choice = 0 if commonest else roll_below(s, t.NATIVE_COUNT[source, s.land])
+    s.kind[source] = t.NATIVE_KINDS[source, s.land, choice]
+
+
+@compiled
+def survey_rock(s: Struct, model: Struct) -> None:
+    band = band_of(s.facts[Y])
+    for source in range(SOURCE_COUNT):
+        if t.HABITAT[source] == ROCK:
+            s.reach[source] = model.in_rock[source, s.land, band, roll_below(s, DRAWS)]
+            # Of a source's blocks, the one of deepslate comes last.
+            deepest = t.NATIVE_COUNT[source, _PLAINS] - 1
+            s.kind[source] = t.NATIVE_KINDS[source, _PLAINS, deepest if s.facts[Y] < 0 else 0]
+
+
+@compiled
+def look(s: Struct) -> None:
+    """Brings all that follows from the position up to date."""
+    y = s.facts[Y]
+    s.biome = s.cavern if s.cavern >= 0 and y <= t.CAVE_TOP[s.cavern] else s.land
+    s.nearby = 0
+    for site in range(SITE_COUNT):
+        if s.sites[site, 0] < ABSENT and distance_to(s, site) <= NEARBY_BLOCKS:
+            s.nearby |= 1 << site
+    for source in range(SOURCE_COUNT):
+        distance = distance_to(s, t.SITE_OF[source]) if t.HABITAT[source] == SITE else s.reach[source]
+        if t.HABITAT[source] == SURFACE or t.HABITAT[source] == SITE:
+            distance = math.sqrt(distance**2 + (s.ground - y) ** 2)
+        s.seen[source] = distance if distance < RADAR_RANGE else ABSENT
+    for station in range(len(t.STATION_ITEM)):
+        dx, dy, dz = s.stations[station, 0] - s.x, s.stations[station, 1] - y, s.stations[station, 2] - s.z
+        near = dx**2 + dy**2 + dz**2 <= STATION_RANGE**2
+        if near != s.facts[STANDING + station]:
+            change(s, STANDING + station, 1 if near else -1)

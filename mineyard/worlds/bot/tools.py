@@ -1,0 +1,306 @@
+"""The tools as agents see them. To add one, describe it here and implement it in `bot/src/player/tools`."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
+
+from mineyard import rules
+from mineyard._util.records import Record
+from mineyard._util.suggestions import did_you_mean
+from mineyard.core.actions import Action, ActionSpec, Outcome
+from mineyard.rules.crafting import SMELT_TICKS
+from mineyard.rules.registry import MOB_NAMES
+
+MINUTE = 1200
+"""In game ticks."""
+
+
+def _one_of(kind: str, known: Collection[str]) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        name = rules.normalise_name(text)
+        if name not in known:
+            raise ValueError(f"No {kind} is named {name[:64]!r}.{did_you_mean(name, known)}")
+        return name
+
+    return check
+
+
+ItemName = Annotated[str, AfterValidator(_one_of("item", rules.ITEMS))]
+BlockName = Annotated[str, AfterValidator(_one_of("block", rules.BLOCKS))]
+# A server kicks whoever strikes an item or an arrow.
+MobName = Annotated[str, AfterValidator(_one_of("mob", MOB_NAMES))]
+Coordinate = Annotated[float, Field(ge=-30_000_000, le=30_000_000)]
+Height = Annotated[float, Field(ge=-64, le=319)]
+Offset = Annotated[int, Field(ge=-3, le=3)]
+Count = Annotated[int, Field(ge=1, le=64)]
+Amount = Annotated[int, Field(ge=1, le=36 * 64)]
+
+
+class Tool(Record):
+    """A tool's arguments. Each subclass's docstring is the description that a model reads."""
+
+    model_config = ConfigDict(defer_build=True)
+    deadline_ticks: ClassVar[int] = MINUTE
+
+    def refusal(self) -> Outcome | None:
+        """What the rules alone say against the call."""
+        return None
+
+    def for_bot(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class _AtBlock(Tool):
+    deadline_ticks = 5 * MINUTE
+    x: Coordinate | None = None
+    y: Height | None = None
+    z: Coordinate | None = None
+
+    @model_validator(mode="after")
+    def _whole_position(self) -> Self:
+        if len({axis is None for axis in (self.x, self.y, self.z)}) > 1:
+            raise ValueError("Give all of x, y and z, or none.")
+        return self
+
+
+class MoveTo(Tool):
+    """Go to a position within 1,000 blocks, swimming, digging and building with held dirt or stone where
+    needed. Without y, go to the surface at x, z."""
+
+    deadline_ticks = 10 * MINUTE
+    x: Coordinate
+    y: Height | None = None
+    z: Coordinate
+
+
+class MoveForward(Tool):
+    """Walk straight ahead for some seconds, hopping up single steps. It does not avoid falls or lava."""
+
+    seconds: Annotated[float, Field(ge=0.1, le=10)] = 1.5
+
+
+class MineBlock(_AtBlock):
+    """Go to the nearest block of a type within 48 blocks, or the one at x, y, z. Break it with the
+    cheapest held tool that gets its drop, and pick the drop up. One call mines one block."""
+
+    block_type: BlockName
+
+
+class PlaceBlock(Tool):
+    """Place a held block at an offset from your feet. The cell must be free and touch a solid block. The
+    offset 0, 0, 0 jumps and builds under you."""
+
+    block_type: ItemName
+    dx: Offset
+    dy: Offset
+    dz: Offset
+
+    def refusal(self) -> Outcome | None:
+        if math.hypot(self.dx, self.dy - 1, self.dz) > 4.5:
+            return Outcome.of("not_possible", "That cell is out of reach.")
+        return None
+
+
+class Craft(Tool):
+    """Craft an item. count is how often the recipe is made: 2 for oak_planks takes 2 logs and gives 8
+    planks. A recipe larger than 2 by 2 goes to a crafting_table, which must stand within 48 blocks."""
+
+    deadline_ticks = 5 * MINUTE
+    item: ItemName
+    count: Count = 1
+
+
+class Smelt(Tool):
+    """Go to a furnace that stands within 48 blocks, smelt count held items with a held fuel, and take the
+    product. It loads only as much fuel as it needs."""
+
+    deadline_ticks = 5 * MINUTE + 64 * SMELT_TICKS
+    input: ItemName
+    fuel: ItemName
+    count: Count = 1
+
+    def refusal(self) -> Outcome | None:
+        if rules.smelting_product(self.input) is None:
+            return Outcome.of("not_possible", f"{self.input} does not smelt.")
+        if not rules.burn_ticks(self.fuel):
+            return Outcome.of("not_possible", f"{self.fuel} does not burn.")
+        return None
+
+    def for_bot(self) -> dict[str, Any]:
+        return super().for_bot() | {
+            "product": rules.smelting_product(self.input),
+            "fuel_count": rules.fuel_needed(self.fuel, self.count),
+        }
+
+
+class Equip(Tool):
+    """Take an item in hand, or put on a piece of armour."""
+
+    item: ItemName
+
+
+class AttackEntity(Tool):
+    """Chase the nearest mob of a type within 48 blocks, kill it with the best held weapon, and pick up its
+    drops."""
+
+    deadline_ticks = 3 * MINUTE
+    entity_type: MobName
+
+
+class AttackPlayer(Tool):
+    """Chase a player and strike with the best held weapon, until they die or hits blows have landed."""
+
+    deadline_ticks = 3 * MINUTE
+    username: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,16}$")]
+    hits: Count | None = None
+
+
+class LookAround(Tool):
+    """Count the blocks of each kind within a radius, with the nearest of each, and list mobs and players."""
+
+    radius: Annotated[int, Field(ge=1, le=32)] = 8
+
+
+class ReadData(Tool):
+    """Look up an item, block or mob: recipes, smelting, fuel and food value, tools needed, drops and
+    sources."""
+
+    target: Annotated[
+        str, AfterValidator(_one_of("item, block or mob", {*rules.ITEMS, *rules.BLOCKS, *rules.MOBS}))
+    ]
+
+
+class Turn(Tool):
+    """Face a direction. North is -z and east is +x."""
+
+    direction: Literal["north", "south", "east", "west"]
+
+
+class Jump(Tool):
+    """Jump once."""
+
+
+class Chat(Tool):
+    """Say one line in the game's chat. It cannot run a command."""
+
+    message: Annotated[str, Field(min_length=1, max_length=256)]
+
+
+class Eat(Tool):
+    """Eat one held food."""
+
+    item: ItemName
+
+    def refusal(self) -> Outcome | None:
+        return None if self.item in rules.FOODS else Outcome.of("not_possible", f"{self.item} is no food.")
+
+
+class Drop(Tool):
+    """Throw count of an item ahead of you, or all of it."""
+
+    item: ItemName
+    count: Amount | None = None
+
+
+class OpenChest(_AtBlock):
+    """Go to the nearest chest, or the one at x, y, z, and list what it holds."""
+
+
+class TakeFromChest(_AtBlock):
+    """Go to the nearest chest, or the one at x, y, z, and take up to count of an item. Without item, take
+    all."""
+
+    item: ItemName | None = None
+    count: Amount | None = None
+
+
+class StoreInChest(_AtBlock):
+    """Go to the nearest chest, or the one at x, y, z, and put in count of an item, or all of it."""
+
+    item: ItemName
+    count: Amount | None = None
+
+
+class UseItem(_AtBlock):
+    """Go to the nearest mob of entity_type or block of block_type (or the block at x, y, z) and right-
+    click it, with item in hand if one is given: a bowl on a mooshroom, a bucket on a cow, a berry bush, a
+    door."""
+
+    item: ItemName | None = None
+    entity_type: MobName | None = None
+    block_type: BlockName | None = None
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if (self.entity_type is None) == (self.block_type is None):
+            raise ValueError("Give exactly one of entity_type and block_type.")
+        return self
+
+
+class Wait(Tool):
+    """Let game time pass. It stands still between calls."""
+
+    deadline_ticks = 2 * MINUTE
+    seconds: Annotated[float, Field(ge=0.05, le=60)]
+
+
+class Stop(Tool):
+    """End the episode. Stopping proves nothing: success is read from the world."""
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "move_to": MoveTo,
+    "move_forward": MoveForward,
+    "mine_block": MineBlock,
+    "place_block": PlaceBlock,
+    "craft": Craft,
+    "smelt": Smelt,
+    "equip": Equip,
+    "attack_entity": AttackEntity,
+    "attack_player": AttackPlayer,
+    "look_around": LookAround,
+    "read_data": ReadData,
+    "turn": Turn,
+    "jump": Jump,
+    "chat": Chat,
+    "eat": Eat,
+    "drop": Drop,
+    "open_chest": OpenChest,
+    "take_from_chest": TakeFromChest,
+    "store_in_chest": StoreInChest,
+    "use_item": UseItem,
+    "wait": Wait,
+    "stop": Stop,
+}
+
+
+def tool_spec(name: str) -> ActionSpec:
+    schema = TOOLS[name].model_json_schema()
+    del schema["title"]
+    for argument in schema["properties"].values():
+        del argument["title"]
+        # An optional argument is left out; offering null as well confuses small models.
+        if "anyOf" in argument:
+            argument.update(argument.pop("anyOf")[0])
+            del argument["default"]
+    return ActionSpec(name, " ".join(schema.pop("description").split()), schema)
+
+
+def check_call(action: Action) -> Tool | Outcome:
+    """The call's checked arguments, or the agent's fault."""
+    if action.tool not in TOOLS:
+        hint = did_you_mean(action.tool, TOOLS)
+        return Outcome.of("unknown_tool", f"No tool is named {action.tool[:64]!r}.{hint}")
+    try:
+        tool = TOOLS[action.tool].model_validate(action.args)
+    except ValidationError as error:
+        problems = (
+            ": ".join(
+                [*(str(part)[:64] for part in problem["loc"]), problem["msg"].removeprefix("Value error, ")]
+            )
+            for problem in error.errors()[:5]
+        )
+        return Outcome.of("bad_arguments", " ".join(f"{problem.rstrip('.')}." for problem in problems))
+    return tool.refusal() or tool

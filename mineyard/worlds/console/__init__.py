@@ -1,0 +1,1 @@
+"""Sets a world up and reads its state through the server's console."""

@@ -1,0 +1,118 @@
+"""The server's console, in vanilla's command syntax. Callers pass only names that the registry knows."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from mineyard.core.minecraft_versions import Release
+from mineyard.core.observation import Cell
+from mineyard.errors import PlatformError
+from mineyard.worlds.console.nbt import Ask, Body, Stack, read_body, read_items
+from mineyard.worlds.console.rcon import Rcon
+
+_COLOUR_CODE = re.compile(r"§.")
+_LOCATED = re.compile(r"is at \[(-?\d+), (~|-?\d+), (-?\d+)\]")
+
+
+def words(cell: tuple[float, ...]) -> str:
+    return " ".join(map(str, cell))
+
+
+class Console:
+    def __init__(self, rcon: Rcon, release: Release) -> None:
+        self.release = release
+        self._rcon = rcon
+
+    def close(self) -> None:
+        self._rcon.close()
+
+    def ask(self, command: str) -> str:
+        return _COLOUR_CODE.sub("", self._rcon.run(command)).strip()
+
+    def do(self, command: str, expected: str) -> re.Match[str]:
+        """Errors come as ordinary text, so each command names the replies that mean it worked."""
+        reply = self.ask(command)
+        if match := re.search(expected, reply, re.DOTALL):
+            return match
+        raise PlatformError(f"The server answered `{command}` with: {reply[:300] or 'nothing'}")
+
+    def body(self, username: str) -> Body:
+        return read_body(self._tags_of(f"entity {username}"), self.release)
+
+    def food(self, username: str) -> int:
+        """Quicker than `body`, which takes Paper many commands."""
+        return int(self.do(f"data get entity {username} foodLevel", r"data: (\d+)$")[1])
+
+    def where(self, username: str) -> Cell:
+        x, y, z = self.body(username).position
+        return math.floor(x), math.floor(y + 0.5), math.floor(z)
+
+    def chest_items(self, cell: Cell) -> list[Stack]:
+        if not self.is_block(cell, "chest"):
+            return []
+        return read_items(self._tags_of(f"block {words(cell)}"), self.release)
+
+    def set_rules(self, rules: Mapping[str, bool | int]) -> None:
+        """Reads each back, since a server answers a rule that it does not know with ordinary text."""
+        for name, value in rules.items():
+            rule, text = self.release.game_rule(name, value)
+            self.do(f"gamerule {rule} {text}", r"is now set to")
+            self.do(f"gamerule {rule}", rf"is currently set to: {text}$")
+
+    def is_block(self, cell: Cell, name: str) -> bool:
+        command = f"execute if block {words(cell)} {self.release.id_of(name)}"
+        return self.do(command, r"Test (passed|failed)|not loaded|out of this world")[1] == "passed"
+
+    def set_block(self, cell: Cell, name: str) -> None:
+        self.do(f"setblock {words(cell)} {self.release.id_of(name)}", r"Changed the block|Could not set")
+
+    def fill(self, low: Cell, high: Cell, name: str) -> None:
+        command = f"fill {words(low)} {words(high)} {self.release.id_of(name)}"
+        self.do(command, r"Successfully filled|No blocks were")
+
+    def time(self, which: str) -> int:
+        return int(self.do(f"time query {which}", r"The time is (\d+)")[1])
+
+    def start_count(self, objective: str, criterion: str) -> None:
+        self.do(f"scoreboard objectives remove {objective}", r"Removed objective|Unknown scoreboard")
+        self.do(f"scoreboard objectives add {objective} {criterion}", r"Created new objective")
+
+    def count(self, username: str, objective: str) -> int:
+        command = f"scoreboard players get {username} {objective}"
+        return int(self.do(command, r" has (-?\d+) \[|none is set")[1] or 0)
+
+    def give(self, username: str, item: str, count: int) -> None:
+        self.do(f"give {username} {self.release.id_of(item)} {count}", r"^Gave")
+
+    def take(self, username: str, item: str, most: int) -> int:
+        command = f"clear {username} {self.release.id_of(item)} {most}"
+        return int(self.do(command, r"Removed (\d+)|No items")[1] or 0)
+
+    def teleport(self, username: str, cell: Cell) -> None:
+        x, y, z = cell
+        self.do(f"tp {username} {x + 0.5} {y} {z + 0.5}", r"^Teleported")
+
+    def put_on_surface(self, username: str, x: int, z: int) -> bool:
+        """Gives false if there is no dry ground near."""
+        return any(
+            self.do(f"spreadplayers {x} {z} 0 {radius} false {username}", r"^(Spread)|^Could not spread")[1]
+            for radius in (1, 8, 32)
+        )
+
+    def summon(self, entity: str, cell: Cell) -> None:
+        x, y, z = cell
+        # Vanilla picks a sheep's colour at random unless it is told one.
+        tags = "{Color:0b,PersistenceRequired:1b}" if entity == "sheep" else "{PersistenceRequired:1b}"
+        self.do(f"summon minecraft:{entity} {x + 0.5} {y} {z + 0.5} {tags}", r"^Summoned")
+
+    def locate(self, what: str, query: str, start: Cell) -> tuple[int, int] | None:
+        command = f"execute positioned {words(start)} run locate {what} {query}"
+        found = self.do(command, rf"{_LOCATED.pattern}|Could not find|^$")
+        return (int(found[1]), int(found[3])) if found[1] else None
+
+    def _tags_of(self, target: str) -> Ask:
+        def ask(path: str) -> str | None:
+            command = f"data get {target} {path}".rstrip()
+            return self.do(command, r"has the following \w+ data: (.*)|^Found no elements")[1]
+
+        return ask

@@ -1,0 +1,91 @@
+"""What `data get` says of a player or a chest, in one form for every version."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import nbtlib
+
+from mineyard.core.minecraft_versions import Release
+from mineyard.errors import PlatformError
+
+Ask = Callable[[str], str | None]
+"""The text of the tag at a path, or None where there is no such tag."""
+
+_ARMOR_SLOTS = {"head": 103, "chest": 102, "legs": 101, "feet": 100}
+_OFFHAND_SLOT = -106
+_MAX_ENTRIES = 64
+
+# The tags that are used. `Count` became `count` in 1.20.5, and 1.21.5 moved what is worn to `equipment`.
+_STACK = dict.fromkeys(("Slot", "id", "Count", "count"))
+_PLAYER = {
+    **dict.fromkeys(("Health", "foodLevel", "SelectedItemSlot", "Pos")),
+    "Inventory": [_STACK],
+    "equipment": dict.fromkeys((*_ARMOR_SLOTS, "offhand"), _STACK),
+}
+
+
+class Stack(NamedTuple):
+    item: str
+    amount: int
+
+
+@dataclass(frozen=True)
+class Body:
+    position: tuple[float, float, float]
+    health: float
+    food: int
+    carried: list[Stack]
+    held: str | None
+    worn: list[str]
+
+
+def read_body(ask: Ask, release: Release) -> Body:
+    player = _read(ask, "", _PLAYER)
+    tags = {stack["Slot"]: stack for stack in player.get("Inventory", [])}
+    slots = _ARMOR_SLOTS | {"offhand": _OFFHAND_SLOT}
+    tags |= {slots[part]: stack for part, stack in player.get("equipment", {}).items() if part in slots}
+    stacks = {slot: _stack(tag, release) for slot, tag in tags.items()}
+    worn = [stacks.pop(slot).item for slot in _ARMOR_SLOTS.values() if slot in stacks]
+    held = stacks.get(player["SelectedItemSlot"])
+    x, y, z = player["Pos"]
+    return Body(
+        (x, y, z),
+        player["Health"],
+        player["foodLevel"],
+        [*stacks.values()],
+        held.item if held else None,
+        worn,
+    )
+
+
+def read_items(ask: Ask, release: Release) -> list[Stack]:
+    return [_stack(tag, release) for tag in _read(ask, "Items", [_STACK]) or []]
+
+
+def _stack(tag: dict[str, Any], release: Release) -> Stack:
+    return Stack(release.name_of(tag["id"]), tag.get("Count", tag.get("count", 1)))
+
+
+def _read(ask: Ask, path: str, shape: Any) -> Any:
+    """Asks for the whole, and for its parts if that does not come whole.
+
+    Paper ends a reply with `...` after some thirty tokens, and from 1.20.5 vanilla folds a long list, such as
+    the recipe book, into `<...>`.
+    """
+    text = ask(path)
+    if text is None:
+        return None
+    try:
+        if not text.endswith("..."):
+            return nbtlib.parse_nbt(text).unpack(json=True)
+    except ValueError:
+        pass
+    if isinstance(shape, list):
+        entries = (_read(ask, f"{path}[{index}]", shape[0]) for index in range(_MAX_ENTRIES))
+        return list(itertools.takewhile(lambda entry: entry is not None, entries))
+    if isinstance(shape, dict):
+        parts = {name: _read(ask, f"{path}.{name}".lstrip("."), inner) for name, inner in shape.items()}
+        return {name: part for name, part in parts.items() if part is not None}
+    raise PlatformError(f"The server's {path} is not valid SNBT: {text[:300]}")

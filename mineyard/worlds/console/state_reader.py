@@ -1,0 +1,118 @@
+"""Reads a player's state from the server, so that no tool's report and no agent's claim is believed."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from mineyard import rules
+from mineyard.core.actions import Action, Outcome
+from mineyard.core.observation import DAWN, DAY_TICKS, Cell, Position
+from mineyard.core.state import State
+from mineyard.core.task import Task
+from mineyard.worlds.console.commands import Console
+from mineyard.worlds.console.landmarks import Landmarks
+from mineyard.worlds.console.nbt import Stack
+
+_DEATHS, _DAMAGE, _PLAYER_KILLS = "mineyard_deaths", "mineyard_damage", "mineyard_kills"
+_AT_STRUCTURE_BLOCKS = 16
+
+
+def _tally(stacks: Iterable[Stack]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for item, amount in stacks:
+        counts[item] += amount
+    return counts
+
+
+def _counted_mobs(task: Task) -> list[str]:
+    asked = (name for rule in task.success.branches() for name in rule.killed_entity) if task.success else ()
+    return sorted({*rules.MOBS, *asked})
+
+
+def start_counting(console: Console, tasks: Iterable[Task]) -> None:
+    console.start_count(_DEATHS, "deathCount")
+    console.start_count(_PLAYER_KILLS, "playerKillCount")
+    console.start_count(_DAMAGE, "minecraft.custom:minecraft.damage_dealt")
+    for mob in sorted({mob for task in tasks for mob in _counted_mobs(task)}):
+        console.start_count(f"mineyard_{mob}", f"minecraft.killed:minecraft.{mob}")
+
+
+class StateReader:
+    def __init__(self, console: Console, username: str, task: Task, landmarks: Landmarks) -> None:
+        self._console = console
+        self._username = username
+        self._mobs = _counted_mobs(task)
+        self._landmarks = landmarks
+        self._first_tick = console.time("gametime")
+        self._daytime = console.time("daytime")
+        self._dawns = 0
+        self._damage_dealt = 0.0
+        self._killed_entities: dict[str, int] = {}
+        self._killed_players: list[str] = []
+        self._chests: set[Cell] = set()
+        self._deposited: Counter[str] = Counter()
+
+    def time_of_day(self) -> int:
+        """Also counts the dawns, which works because no call lasts a whole day."""
+        before, self._daytime = self._daytime, self._console.time("daytime")
+        self._dawns += ((before - DAWN) % DAY_TICKS + (self._daytime - before) % DAY_TICKS) // DAY_TICKS
+        return self._daytime
+
+    def deaths(self) -> int:
+        return self._count(_DEATHS)
+
+    def note(self, action: Action, outcome: Outcome) -> None:
+        """A call only says where to look; the numbers are the server's."""
+        data: dict[str, Any] = outcome.data
+        if action.tool in ("attack_entity", "attack_player"):
+            self._damage_dealt = self._count(_DAMAGE) / 10
+            self._killed_entities = {mob: n for mob in self._mobs if (n := self._count(f"mineyard_{mob}"))}
+        if action.tool == "attack_player" and self._count(_PLAYER_KILLS) > len(self._killed_players):
+            self._killed_players.append(str(action.args["username"]))
+        if action.tool == "store_in_chest" and outcome.ok:
+            self._chests.add((data["at"]["x"], data["at"]["y"], data["at"]["z"]))
+            self._deposited += Counter(data["stored"])
+        if action.tool == "take_from_chest" and outcome.ok and tuple(data["at"].values()) in self._chests:
+            self._deposited -= Counter(data["gained"])
+
+    def read(self, surroundings: Mapping[str, bool]) -> State:
+        body = self._console.body(self._username)
+        x, y, z = (round(axis, 2) for axis in body.position)
+        position = Position(x=x, y=y, z=z)
+        self.time_of_day()
+        return State(
+            tick=self._console.time("gametime") - self._first_tick,
+            position=position,
+            health=round(body.health, 1),
+            food=body.food,
+            inventory=dict(sorted(_tally(body.carried).items())),
+            held=body.held,
+            worn=body.worn,
+            deaths=self.deaths(),
+            damage_dealt=self._damage_dealt,
+            killed_entities=self._killed_entities,
+            killed_players=self._killed_players,
+            stored=self._stored(),
+            dawns=self._dawns,
+            sheltered=surroundings["sheltered"],
+            places=self._places(position, surroundings),
+        )
+
+    def _count(self, objective: str) -> int:
+        return self._console.count(self._username, objective)
+
+    def _stored(self) -> dict[str, int]:
+        """Loot that a chest already held was not stored by the player."""
+        present = _tally(
+            stack for chest in sorted(self._chests) for stack in self._console.chest_items(chest)
+        )
+        return dict(sorted((present & self._deposited).items()))
+
+    def _places(self, position: Position, surroundings: Mapping[str, bool]) -> list[str]:
+        structures = [
+            landmark.name
+            for landmark in self._landmarks.near(position.block())
+            if landmark.distance <= _AT_STRUCTURE_BLOCKS
+            and (surroundings["beside_chest"] or not rules.STRUCTURES[landmark.name].underground)
+        ]
+        return ["cave", *structures] if surroundings["in_cave"] else structures

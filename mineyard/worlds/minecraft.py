@@ -1,0 +1,120 @@
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, Self
+
+from pydantic import JsonValue
+
+from mineyard.core.task import Task
+from mineyard.core.task.setup import Setup
+from mineyard.core.world import MAX_SEED
+from mineyard.errors import InputError, PlatformError
+from mineyard.worlds.bot.bridge import Bridge, Mode
+from mineyard.worlds.console.state_reader import start_counting
+from mineyard.worlds.console.task_setup import TaskSetup
+from mineyard.worlds.session import BotSession, RunningWorld
+
+USERNAME = "Mineyard"
+
+
+class MinecraftWorld(ABC):
+    """A Minecraft server and its bots. Kinds differ only in how they are reached and how a world is
+    renewed."""
+
+    kind: ClassVar[str]
+    _mode: ClassVar[Mode]
+
+    def __init__(self) -> None:
+        self._bridge: Bridge | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {}
+
+    @property
+    def pid(self) -> int | None:
+        """That of the Node child, while there is one."""
+        bridge = self._bridge
+        return bridge.pid if bridge else None
+
+    @property
+    def pids(self) -> list[int]:
+        """Those of the Node child and of any servers. Another thread may ask."""
+        return [pid] if (pid := self.pid) else []
+
+    def warm(self) -> Bridge:
+        """Starts the Node child, unless a live one is there."""
+        if self._bridge is None or not self._bridge.alive:
+            self._close_bridge()
+            self._bridge = Bridge(self._mode)
+        return self._bridge
+
+    def expect(self, seeds: Sequence[int]) -> None:  # noqa: B027
+        """Names the seeds that are likely to follow the next episode, for a world that is slow to start."""
+
+    def rest(self) -> None:  # noqa: B027
+        """Ends the episode, and keeps only what makes the next one start sooner."""
+
+    def close(self) -> None:
+        self._close_bridge()
+
+    def _close_bridge(self) -> None:
+        bridge, self._bridge = self._bridge, None
+        if bridge:
+            bridge.close()
+
+    def begin(self, task: Task, seed: int, cancelled: Callable[[], bool] | None = None) -> BotSession:
+        return self.begin_match({USERNAME: task}, seed, cancelled)[0]
+
+    def begin_match(
+        self, tasks: Mapping[str, Task], seed: int, cancelled: Callable[[], bool] | None = None
+    ) -> list[BotSession]:
+        """One bot for each username, in one world, whose terrain, rules and time are the first task's."""
+        if not 0 <= seed <= MAX_SEED:
+            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed}.")
+        for task in tasks.values():
+            self.check(task)
+        try:
+            return self._set_up(tasks, seed, cancelled)
+        except PlatformError:
+            # Any connection may be the broken one; the next episode makes all anew.
+            self.close()
+            raise
+
+    def _set_up(
+        self, tasks: Mapping[str, Task], seed: int, cancelled: Callable[[], bool] | None
+    ) -> list[BotSession]:
+        shared = next(iter(tasks.values())).setup
+        running = self._renew(list(tasks), shared, seed, cancelled)
+        task_setup = TaskSetup(running.console, running.settle)
+        task_setup.set_rules(shared)
+        task_setup.set_sky(shared)
+        for username, task in tasks.items():
+            task_setup.position(username, task.setup)
+            task_setup.outfit(username, task.setup)
+            task_setup.summon(username, task.setup)
+        if running.clock:
+            running.clock.pause()
+        # Again, since setting up takes game time.
+        task_setup.set_sky(shared)
+        start_counting(running.console, tasks.values())
+        return [BotSession(running, name, task, running.console.where(name)) for name, task in tasks.items()]
+
+    @abstractmethod
+    def check(self, task: Task) -> None:
+        """Raises `InputError` if this world cannot set the task up."""
+
+    @abstractmethod
+    def _renew(
+        self, usernames: list[str], setup: Setup, seed: int, cancelled: Callable[[], bool] | None
+    ) -> RunningWorld:
+        """Leaves the bots whole and fed at the seed's spawn, in the biome that the task asks for."""

@@ -1,0 +1,113 @@
+"""What the pairs on a real server share: real time, and a world that cannot be bent to a task."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from mineyard import rules
+from mineyard.core.minecraft_versions import Release
+from mineyard.core.task import Task
+from mineyard.core.task.setup import Setup
+from mineyard.errors import InputError, PlatformError
+from mineyard.worlds.console.commands import Console, words
+from mineyard.worlds.console.landmarks import Landmarks
+from mineyard.worlds.minecraft import MinecraftWorld
+from mineyard.worlds.real.clock import RealClock
+from mineyard.worlds.session import RunningWorld
+
+_SPREAD_BLOCKS = 20_000
+_MAX_SITES = 12
+_STRUCTURE_GAP = 32
+
+
+@dataclass(frozen=True)
+class ServerAddress:
+    host: str
+    port: int
+    rcon_port: int
+    rcon_password: str = field(repr=False)
+
+
+def check_findable(task: Task) -> None:
+    if unnamed := [name for name in task.setup.structures if not rules.STRUCTURES[name].locate]:
+        raise InputError(f"{task.id} asks for a {unnamed[0]}, which a real server cannot be searched for.")
+
+
+class RealWorld(MinecraftWorld):
+    _mode = "remote"
+
+    @property
+    @abstractmethod
+    def release(self) -> Release: ...
+
+    @property
+    def version(self) -> str:
+        return str(self.release)
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {"frozen_between_calls": self.release.freezes}
+
+    def check(self, task: Task) -> None:
+        check_findable(task)
+
+    def _join(
+        self,
+        address: ServerAddress,
+        console: Console,
+        usernames: list[str],
+        cancelled: Callable[[], bool] | None,
+    ) -> RunningWorld:
+        running = RunningWorld(self.warm(), console, RealClock(console), cancelled)
+        world = {"host": address.host, "port": address.port, "version": self.release.protocol}
+        running.bridge.request("reset", world=world, usernames=usernames)
+        return running
+
+
+def scattered(seed: int) -> Iterator[tuple[int, int]]:
+    dice = random.Random(seed)
+    for _ in range(_MAX_SITES):
+        yield dice.randint(-_SPREAD_BLOCKS, _SPREAD_BLOCKS), dice.randint(-_SPREAD_BLOCKS, _SPREAD_BLOCKS)
+
+
+def settle_at_site(
+    running: RunningWorld, usernames: list[str], setup: Setup, starts: list[tuple[int, int]]
+) -> None:
+    """Puts the bots, whole and fed, at the first place near one of `starts` that suits the task."""
+    console = running.console
+    sites = (_site_near(console, setup, *start) for start in starts)
+    if not any(site and all(console.put_on_surface(name, *site) for name in usernames) for site in sites):
+        wanted = ", ".join([setup.biome or "dry ground", *setup.structures])
+        raise PlatformError(f"None of {len(starts)} places tried on the server has all of: {wanted}.")
+    running.settle(2)
+    for username in usernames:
+        console.do(f"gamemode survival {username}", r"^Set |^$")
+        console.do(f"spawnpoint {username} {words(console.where(username))}", r"^Set spawn point")
+        console.do(f"clear {username}", r"^Removed|^No items")
+        console.do(f"effect clear {username}", r"^Removed|no effects")
+        for effect in ("instant_health", "saturation"):
+            console.do(f"effect give {username} minecraft:{effect} 1 20", r"^Applied")
+    running.settle(2)
+
+
+def _site_near(console: Console, setup: Setup, x: int, z: int) -> tuple[int, int] | None:
+    if setup.structures:
+        found = console.locate("structure", str(rules.STRUCTURES[setup.structures[0]].locate), (x, 64, z))
+        if found is None:
+            return None
+        x, z = found[0] + _STRUCTURE_GAP, found[1]
+    if setup.biome or not setup.structures:
+        found = console.locate(
+            "biome", f"minecraft:{rules.BIOMES[setup.biome or 'forest'].ids[0]}", (x, 64, z)
+        )
+        if found is None:
+            return None
+        x, z = found
+    if setup.structures and not {*setup.structures} <= {
+        near.name for near in Landmarks(console).near((x, 64, z))
+    }:
+        return None
+    return x, z

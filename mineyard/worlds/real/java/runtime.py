@@ -1,0 +1,72 @@
+"""Finds a Java that is new enough."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from mineyard._util.jsonfiles import quote
+from mineyard.errors import InputError, PlatformError
+
+OLDEST = 17
+MEMORY_VARIABLE = "MINEYARD_JAVA_MEMORY"
+# Nothing else of ours reaches a server: the environment holds the providers' keys.
+_PASSED_ON = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "JAVA_HOME", "JAVA_TOOL_OPTIONS")
+
+
+class NoJavaError(PlatformError):
+    """This machine has none that is new enough."""
+
+
+def find_java(oldest: int) -> tuple[Path, int]:
+    """JAVA_HOME's if that is set, else PATH's; and its major version."""
+    home = os.environ.get("JAVA_HOME")
+    found = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    major = _major_version(found) if found else None
+    if found and major and major >= oldest:
+        return Path(found).absolute(), major
+    if found:
+        cause = f"{found} is Java {major}" if major else f"{found} does not tell its version"
+    else:
+        cause = f"JAVA_HOME ({home}) has no bin/java" if home else "there is none on PATH"
+    raise NoJavaError(
+        f"This server needs Java {oldest} or later, and {cause}. Install one, and set JAVA_HOME if it is not "
+        f"on PATH: `apt install openjdk-{oldest}-jre-headless`, or `brew install openjdk@{oldest}`."
+    )
+
+
+def has_java() -> bool:
+    try:
+        find_java(OLDEST)
+    except PlatformError:
+        return False
+    return True
+
+
+def environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+
+
+def heap_flag() -> str:
+    size = os.environ.get(MEMORY_VARIABLE) or "2G"
+    if not re.fullmatch(r"[1-9][0-9]{0,5}[MGmg]", size):
+        raise InputError(f"{MEMORY_VARIABLE} takes a size such as 2G or 1500M, not {quote(size)}.")
+    return f"-Xmx{size}"
+
+
+def _major_version(java: str) -> int | None:
+    try:
+        reply = subprocess.run(
+            [java, "-version"],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=60,
+            env=environment(),
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    # Java 8 calls itself 1.8.
+    found = re.search(r'version "(?:1\.)?(\d+)', reply.stderr + reply.stdout)
+    return int(found[1]) if found else None

@@ -1,0 +1,105 @@
+"""Stores a job's episodes as they are played, and holds the run to its caps and its owner's grants."""
+
+import functools
+import logging
+from collections.abc import Callable, Sequence
+
+from apps.runs import keys
+from apps.runs.jobs import lifecycle
+from apps.runs.jobs.lifecycle import Lease, LeaseLostError
+from apps.runs.models import Episode, Run
+from apps.runs.queue import contests
+from apps.runs.queue.queueing import CAPS
+from apps.runs.results.traces import store_result
+from mineyard.core.request_log import RequestLog
+from mineyard.core.trace import Trace
+from mineyard.core.usage import dollars
+from mineyard.episodes.loop import Progress
+from mineyard.errors import PlatformError, ProviderError, ResumeError
+from workers.episode_writer import EpisodeWriter
+
+log = logging.getLogger(__name__)
+
+
+class EpisodeRecorder:
+    def __init__(self, lease: Lease, lost: Callable[[], bool], *, resume: bool = True) -> None:
+        self.lease, self.run, self.lost = lease, lease.job.run, lost
+        self._resume = resume
+        self._token_cap, self._cost_cap = map(self.run.parameters.get, CAPS)
+        refusals = (keys.reason_to_stop(self.run, agent) for agent in self.run.keys)
+        self._reason_to_stop = self._spent_cap() or next(filter(None, refusals), None)
+        if self.cancelled():
+            raise LeaseLostError
+
+    def writer(self, episode: Episode) -> EpisodeWriter:
+        return EpisodeWriter(self.lease, episode, self.cancelled, self._resume)
+
+    def on_progress(self, writer: EpisodeWriter) -> Progress:
+        return functools.partial(self._record, writer)
+
+    def _record(self, writer: EpisodeWriter, trace: Trace) -> None:
+        if writer.is_due():
+            writer.store(trace)
+            self.check_caps(str(writer.episode.agent), writer.requests)
+
+    def check_caps(self, spender: str, requests: RequestLog) -> None:
+        self._reason_to_stop = self._reason_to_stop or keys.reason_to_stop(self.run, spender, requests)
+        if self._token_cap or self._cost_cap:
+            self._reason_to_stop = self._reason_to_stop or self._spent_cap()
+            if not requests.reports_tokens:
+                self._reason_to_stop = f"{spender} reports no token counts, so the cap cannot be kept."
+            elif self._cost_cap and any(model.prices is None for model in requests.models):
+                self._reason_to_stop = f"{spender} has no prices, so the cap cannot be kept."
+
+    def _spent_cap(self) -> str | None:
+        if not (self._token_cap or self._cost_cap):
+            return None
+        tokens, cost = Run.objects.values_list("tokens", "cost").get(pk=self.run.pk)
+        if self._token_cap and tokens >= self._token_cap:
+            return f"The run reached its cap of {self._token_cap:,} tokens."
+        if self._cost_cap and (cost or 0) >= self._cost_cap:
+            return f"The run reached its cost cap of {dollars(self._cost_cap)}."
+        return None
+
+    def cancelled(self) -> bool:
+        """The loop asks before each further step, so an episode that ends on the cap's step still counts."""
+        if self._reason_to_stop:
+            lifecycle.cancel(self.run, self._reason_to_stop)
+            return True
+        return self.lost()
+
+    def results(self, writers: Sequence[EpisodeWriter], traces: Sequence[Trace]) -> Callable[[], None]:
+        if any(trace.ended_reason == "cancelled" for trace in traces):
+            raise LeaseLostError
+        for writer, trace in zip(writers, traces, strict=True):
+            writer.store(trace)
+            if trace.error_source == "provider" and writer.requests.failed:
+                writer.store_failed_request(len(trace.steps) + 1)
+        for trace in traces:
+            if trace.ended_reason == "error":
+                raise (ProviderError if trace.error_source == "provider" else PlatformError)(trace.error)
+
+        def store() -> None:
+            episodes = [writer.episode for writer in writers]
+            contests.store_winner(episodes, traces)
+            for episode, trace in zip(episodes, traces, strict=True):
+                store_result(episode, trace)
+                if episode.agent.model:
+                    episode.kept_answers.all().delete()
+
+        return store
+
+
+def resumable(
+    play: Callable[[EpisodeRecorder], Callable[[], None]],
+) -> Callable[[Lease, Callable[[], bool]], Callable[[], None]]:
+    """Makes a job's handler. It goes on from the stored steps, and begins again only if it cannot."""
+
+    def handler(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
+        try:
+            return play(EpisodeRecorder(lease, lost))
+        except ResumeError as error:
+            log.warning("%s cannot be resumed, and begins again. %s", lease.job, error)
+            return play(EpisodeRecorder(lease, lost, resume=False))
+
+    return handler

@@ -1,0 +1,69 @@
+"""Keeps this worker's row, which the pool page shows."""
+
+import contextlib
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+
+from django.db import Error, connection
+
+from apps.runs.jobs import clock, installation
+from apps.runs.models import Worker
+from workers.pool import pool
+
+log = logging.getLogger(__name__)
+
+REPORT_SECONDS = 3
+
+draining = threading.Event()
+"""As `Worker.draining`."""
+
+
+def own_name() -> str:
+    return f"{socket.gethostname()[:150]}:{os.getpid()}"
+
+
+def report(queues: Sequence[str]) -> None:
+    now = clock.now()
+    state = {
+        "queues": list(queues),
+        "build": installation.BUILD,
+        "pairs": pool.pairs(),
+        "draining": draining.is_set(),
+        "seen_at": now,
+    }
+    if not Worker.objects.filter(name=own_name()).update(**state):
+        Worker.objects.create(name=own_name(), started_at=now, **state)
+
+
+@contextlib.contextmanager
+def present(queues: Sequence[str]) -> Iterator[None]:
+    leaving = threading.Event()
+
+    def keep() -> None:
+        while not leaving.is_set():
+            with _despite_the_database():
+                report(queues)
+            leaving.wait(REPORT_SECONDS)
+        with _despite_the_database():
+            Worker.objects.filter(name=own_name()).delete()
+        connection.close()
+
+    thread = threading.Thread(target=keep, name="registration", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        leaving.set()
+        thread.join(REPORT_SECONDS)
+
+
+@contextlib.contextmanager
+def _despite_the_database() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        log.warning("The worker cannot report to the database: %s", error)
+        connection.close()
