@@ -12,8 +12,8 @@ from mineyard.learning.agent import CheckpointAgent, find_checkpoint
 from mineyard.planning.planners import make_planner
 from mineyard.sim.world import SimWorld
 from mineyard.tasks import load_task
-from tests.agents.conftest import server  # noqa: F401
 from tests.learning.planners import WOOD
+from tests.providers.conftest import server  # noqa: F401
 from tests.support.openai_server import says, tool_call
 
 

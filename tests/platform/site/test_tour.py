@@ -1,0 +1,319 @@
+"""A new user's way from an empty home through each job, and then to every kind of page that the jobs leave.
+
+Each page must pass axe-core and fit its window, on a desktop and a phone, light and dark.
+MINEYARD_TEST_TOUR=DIR turns it on, and gets the screenshots. The tests build on each other.
+"""
+
+import json
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from django.test import RequestFactory
+from django.urls import get_resolver, resolve
+from django.views.defaults import server_error
+from playwright.sync_api import expect
+
+from tests.platform.accessibility import serious_problems
+from tests.platform.datasets.rows import NO_TABLE, STONE, row
+from tests.platform.routes import addresses
+from tests.platform.running import Platform, wait_for
+from tests.support.openai_server import says, tool_call
+
+FOLDER = os.environ.get("MINEYARD_TEST_TOUR")
+LOOKS = [(1280, "dark"), (390, "dark"), (390, "light"), (1280, "light")]
+PASSWORD = "cobbled-deepslate"
+LINKS = "[...document.querySelectorAll('a[href]:not([download])')].map((link) => link.href)"
+TICK = "(boxes, wanted) => boxes.forEach((box) => { box.checked = wanted.includes(box.value) })"
+TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
+
+pytestmark = [
+    pytest.mark.skipif(not FOLDER, reason="it takes many minutes; set MINEYARD_TEST_TOUR to a folder"),
+    pytest.mark.timeout(1200),
+]
+
+
+def kind_of(address):
+    """Each kind of run has a form of its own."""
+    found = resolve(urlsplit(address).path)
+    return "-".join([found.view_name.replace(":", "-"), found.kwargs.get("kind", "")]).rstrip("-")
+
+
+class Tour:
+    def __init__(self, page, live):
+        self.page, self.live, self.problems = page, live, []
+
+    def look(self, name, address=None):
+        page = self.page
+        if address:
+            page.goto(address)
+        page.evaluate("scrollTo(0, 0)")
+        for width, theme in LOOKS:
+            page.set_viewport_size({"width": width, "height": 900})
+            page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+            page.screenshot(path=Path(FOLDER) / f"{name}.{width}.{theme}.png", full_page=True)
+            found = serious_problems(page) + ["too wide"] * page.evaluate(TOO_WIDE)
+            self.problems += [f"{name}, {width}, {theme}: {each}" for each in found]
+
+    def watch(self, name):
+        """Waits until each world is drawn."""
+        for stage in self.page.locator("[data-part=stage]").all():
+            stage.scroll_into_view_if_needed()
+            expect(stage).to_have_attribute("aria-busy", "false")
+        self.look(name)
+
+    def fill(self, **values):
+        for name, value in values.items():
+            field = self.page.locator(f"main [name={name}]")
+            if isinstance(value, list):
+                field.evaluate_all(TICK, value)
+            elif field.evaluate("(field) => field.matches('select')"):
+                field.select_option(value)
+            else:
+                field.fill(value)
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        self.page.wait_for_load_state()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name).first.click()
+        self.page.wait_for_load_state()
+
+    def sign_out(self):
+        """Goes on in a new window, whose console may complain of refusals."""
+        self.page = self.page.context.browser.new_page(base_url=self.live.address)
+
+    def finish(self):
+        """Waits for the newest run, and shows the page as it then is."""
+        run = wait_for(lambda: (run := self.live.api("runs/")["results"][0])["ended_at"] and run)
+        assert run["status"] == "finished", run
+        self.page.reload()
+        return run
+
+    def queue(self, address, button="Queue run", **values):
+        self.page.goto(address)
+        self.fill(**values)
+        self.press(button)
+        return self.finish()
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory, model):
+    """One of its own, since the tour begins with nothing."""
+    with Platform(tmp_path_factory.mktemp("tour"), model.environment) as platform:
+        yield platform
+
+
+@pytest.fixture
+def tour(page, live):
+    tour = Tour(page, live)
+    yield tour
+    assert not tour.problems, "\n".join(tour.problems)
+
+
+def test_an_empty_home(tour):
+    lists = ["/", "/runs/", "/episodes/", "/disk/", "/withdrawals/", "/submissions/", "/checkpoints/"]
+    lists += [f"/leaderboard/{part}" for part in ("", "matrix/", "compare/", "history/", "duels/")]
+    for address in [*lists, "/train/hybrid/", "/plans/episodes/", "/datasets/starter/versions/1/planners/"]:
+        tour.look(f"empty-{kind_of(address)}", address)
+    tour.look("empty-ranking", "/leaderboard/?suite=quick")
+
+
+def test_benchmarks(tour, page):
+    tour.press("Watch a demonstration")
+    tour.finish()
+    tour.watch("demonstration")
+    page.goto("/new/benchmark/")
+    tour.fill(tasks=["gather_wood"], agents=["expert", "random"], seeds="3-1")
+    tour.press("Queue run")
+    tour.look("benchmark-refused")
+    tour.fill(seeds="1-2")
+    tour.press("Queue run")
+    tour.finish()
+    tour.look("benchmark")
+
+
+def test_a_suite(tour):
+    tour.queue("/new/benchmark/", tasks=["obtain_wooden_pickaxe"], actions=["skills"])
+    tour.queue("/leaderboard/?suite=quick", "Run this suite", agents=["expert"])
+    for part in ("", "matrix/", "compare/"):
+        tour.look(f"suite-{kind_of(f'/leaderboard/{part}')}", f"/leaderboard/{part}?suite=quick")
+
+
+def test_a_language_model_at_play(tour, page, live, model):
+    episode = live.queue("gather_wood", "openai/held", seed=3)
+    waiting = live.queue("gather_wood", "expert", seed=3)
+    model.call("jump", thought="I look about me.")
+    model.call("craft", item="diamond_pickaxe", thought="Why not start with the best?")
+    answer = model.asked()
+    for name, address in {"home": "/", "pool": "/pool/", "run": f"/runs/{waiting['run']}/"}.items():
+        tour.look(f"busy-{name}", address)
+    page.goto(f"/episodes/{episode['id']}/?step=2")
+    tour.watch("live-episode")
+    tour.look("prompt", f"/episodes/{episode['id']}/steps/2/prompt/")
+    page.goto(f"/episodes/{episode['id']}/?step=2")
+    tour.press("Cancel run")
+    answer.put(says(tool_call("stop")))
+
+    page.goto("/new/standby/")
+    tour.fill(agent="openai/held")
+    tour.press("Queue run")
+    expect(page.locator("#goal-due")).to_contain_text("The bot waits")
+    tour.watch("standing-by")
+    tour.fill(goal="Find a hill with a view.")
+    tour.press("Give the goal")
+    model.call("stop")
+    tour.finish()
+    tour.watch("judging")
+
+
+def test_two_agents_meet(tour, page):
+    run = tour.queue("/new/head_to_head/", agent_b="expert", task_a="gather_wood", shared_world="yes")
+    page.goto(f"{page.url}?step=1")
+    tour.watch("head-to-head-match")
+    expect(page.locator(".player-label")).to_have_count(2)
+    tour.look("head-to-head", f"/runs/{run['id']}/")
+    tour.queue("/new/duel/")
+    tour.look("duel")
+
+
+def test_trainings(tour, page):
+    wood = {"tasks": ["obtain_wooden_pickaxe"], "timesteps": "4096"}
+    tour.queue("/train/", "Queue training", **wood)
+    tour.look("policy-training")
+    tour.queue("/train/ablation/", "Queue ablation", **wood | {"timesteps": "1024"}, seeds="0-1")
+    tour.look("ablation")
+    tour.queue("/train/planner/", "Queue training", timesteps="20")
+    tour.look("planner-training")
+    page.goto("/train/hybrid/")
+    tour.press("Make agent")
+    tour.press("Queue run")
+    tour.finish()
+    page.locator("#steps [data-step='1']").click()
+    expect(page.locator("[data-part=thought]")).to_contain_text("Plan 1, by expert: harvest_wood")
+    tour.watch("hybrid-episode")
+
+
+def test_a_dataset(tour, page, model, tmp_path):
+    rows = [row(number) for number in range(1, 19)]
+    rows += [row(19, NO_TABLE), row(20, ["chop_a_tree", *STONE[1:]], "obtain_stone_pickaxe")]
+    (tmp_path / "paths.json").write_text(json.dumps(rows))
+    page.goto("/datasets/")
+    page.set_input_files("#upload", tmp_path / "paths.json")
+    tour.press("Preview")
+    tour.look("import-preview")
+    tour.press("Import 20 samples")
+    tour.look("unknown-steps", "/datasets/paths/mapping/")
+    tour.press("Apply the mapping")
+    tour.follow("Curate")
+    page.check("#action-toggle")
+    page.select_option("[name=action]", "repair")
+    tour.press("Go")
+    tour.look("repairs")
+    tour.press("Apply the decisions")
+    page.goto("/datasets/paths/publish/")
+    tour.press("Publish")
+    page.goto("/datasets/paths/?sample=19")
+    expect(page.locator(".tree")).to_be_visible()
+    tour.look("curated-dataset")
+
+    tour.queue("/plans/?to=starter")
+    tour.look("plans")
+    tour.press("Paired test")
+    tour.look("paired-test")
+    answers = [{"sample_id": each["id"], "model": "copy", "plan": each["reasoning_path"]} for each in rows]
+    (tmp_path / "answers.json").write_text(json.dumps(answers))
+    page.goto("/plans/answers/?to=paths")
+    page.set_input_files("#upload", tmp_path / "answers.json")
+    tour.press("Queue run")
+    tour.finish()
+    tour.look("answers")
+    page.goto("/plans/augment/?to=paths")
+    tour.fill(model="openai/held", count="2")
+    tour.press("Queue run")
+    model.call("submit_sample", reasoning_path=STONE, reasoning_text="Wood comes first.")
+    model.asked().put(says(content="No."))
+    tour.finish()
+    tour.look("augmentation")
+
+
+def test_a_submission(tour, page, live, tmp_path):
+    live.output("bench", "--task", "gather_wood", "--agent", "random", "--seed", "1-2", "--out", tmp_path)
+    page.goto("/submissions/")
+    page.get_by_label("Or a folder").set_input_files(tmp_path)
+    tour.press("Upload")
+    expect(page.locator("#submissions .badge.verified")).to_have_count(2)
+    tour.look("uploaded")
+
+
+def test_a_key_is_shared(tour):
+    tour.page.goto("/usage/")
+    tour.follow("Share the openai key")
+    tour.page.locator("[name=allowed_models]").fill("gpt-4.1-mini gpt-5*")
+    tour.page.locator("[name=monthly_cost]").fill("50")
+    tour.look("grant")
+    tour.press("Save")
+    expect(tour.page.locator("main")).to_contain_text("every member: gpt-4.1-mini gpt-5*; $50.00 a month")
+    tour.look("usage")
+
+
+def test_a_newcomer(tour, page, live):
+    page.goto("/team/")
+    page.locator("#id_role").select_option(label="Viewer")
+    tour.press("Create an invitation")
+    tour.look("invited")
+    invitation = page.locator("#secret").inner_text()
+    tour.sign_out()
+    tour.look("join", invitation)
+    tour.page.get_by_label("User name").fill("vera")
+    for field in tour.page.locator("[type=password]").all():
+        field.fill(PASSWORD)
+    tour.press("Create my account")
+    tour.look("viewer-home")
+    tour.look("viewer-form", "/new/duel/")
+    tour.look("not-allowed", "/team/")
+
+
+def test_the_refusals(tour, page, live):
+    tour.look("sign-in-link", live.link)
+    tour.press("Sign in as admin")
+    tour.sign_out()
+    tour.look("sign-in", "/sign-in/")
+    tour.fill(username="vera", password="wrong")
+    tour.press("Sign in")
+    tour.look("sign-in-refused")
+    tour.look("spent-link", live.link)
+    tour.look("not-found", "/nowhere/")
+    tour.look("unknown-host", live.address.replace("127.0.0.1", "unknown.localhost"))
+    expect(tour.page.locator("main")).to_contain_text("MINEYARD_ALLOWED_HOSTS")
+    failure = server_error(RequestFactory().get("/")).text
+    tour.page.route("**/broken/", lambda route: route.fulfill(body=failure, content_type="text/html"))
+    tour.look("server-error", "/broken/")
+    expect(tour.page.locator("h1")).to_have_text("This page failed")
+
+
+def test_the_api_page(tour, page):
+    page.goto("/api/v1/docs/")
+    expect(page.locator(".opblock").first).to_be_visible()
+    tour.look("api-docs")
+
+
+@pytest.mark.parametrize("admin", [False, True])
+def test_every_other_page(tour, page, live, admin):
+    """Those that a link leads to, and those that answer with 1 for each number."""
+    seen, waiting = set(), [f"{live.address}{path}" for path in addresses(get_resolver().url_patterns)]
+    for address in waiting:
+        path = urlsplit(address).path
+        wanted = path.startswith("/admin/") == admin and not path.startswith(("/api/", "/sign-"))
+        if not (wanted and address.startswith(live.address)) or kind_of(address) in seen:
+            continue
+        reply = page.request.get(address, max_redirects=0)
+        assert reply.status < 500, address
+        if reply.status == 200 and reply.body().lstrip().lower().startswith(b"<!doctype html>"):
+            seen.add(kind_of(address))
+            page.goto(address)
+            waiting += page.evaluate(LINKS)
+            tour.watch(kind_of(address))
+    assert len(seen) > 40
