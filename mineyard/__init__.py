@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mineyard.core.actions import Action
     from mineyard.episodes.files import read_trace, write_trace
     from mineyard.episodes.loop import play_episode
+    from mineyard.episodes.match import Match
     from mineyard.episodes.opening import open_world
     from mineyard.scoring import score_trace
     from mineyard.tasks import load_task
@@ -19,6 +20,7 @@ __all__ = [
     "Agent",
     "Briefing",
     "Decision",
+    "Match",
     "ModelSettings",
     "__version__",
     "load_task",
@@ -36,6 +38,7 @@ _MODULES = {
     "Agent": "agents",
     "Briefing": "agents",
     "Decision": "agents",
+    "Match": "episodes.match",
     "ModelSettings": "agents",
     "load_task": "tasks",
     "make_agent": "agents",

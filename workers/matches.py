@@ -1,5 +1,7 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
+
+from django.db import connections
 
 from apps.runs import selectors
 from mineyard.agents import Agent
@@ -13,37 +15,30 @@ from workers.recorder import EpisodeRecorder, resumable
 
 @resumable
 def play_match(recorder: EpisodeRecorder) -> Callable[[], None]:
-    """One episode, or two that share a world."""
+    """Plays a job's episodes: one, or several that share a world."""
     episodes = selectors.episodes().filter(job=recorder.lease.job).order_by("seat")
     writers = [recorder.writer(episode) for episode in episodes]
-    agents = [ready_agent(writer, recorder.run) for writer in writers]
-    if len(writers) == 1:
-        return play_alone(recorder, writers[0], agents[0])
-    first, second = (
+    return play_agents(recorder, writers, [ready_agent(writer, recorder.run) for writer in writers])
+
+
+def play_agents(
+    recorder: EpisodeRecorder, writers: Sequence[EpisodeWriter], agents: Sequence[Agent]
+) -> Callable[[], None]:
+    """Borrows a world, and lets each agent play its writer's episode there."""
+    seats = [
         loop.Seat(
             each.episode.task_version.parsed, agent, recorder.on_progress(each), each.recording, each.requests
         )
         for each, agent in zip(writers, agents, strict=True)
-    )
-    with pool.lease_for(writers[0].episode) as world:
-        traces = loop.play_match(
-            world, (first, second), writers[0].episode.seed, cancelled=recorder.cancelled
-        )
-    return recorder.results(writers, traces)
-
-
-def play_alone(recorder: EpisodeRecorder, writer: EpisodeWriter, agent: Agent) -> Callable[[], None]:
-    episode = writer.episode
+    ]
+    episode = writers[0].episode
     with pool.lease_for(episode) as world:
-        trace = loop.play_episode(
+        traces = loop.play_match(
             world,
-            episode.task_version.parsed,
-            agent,
+            seats,
             episode.seed,
             actions=cast(ActionSpace, episode.actions),
-            on_progress=recorder.on_progress(writer),
             cancelled=recorder.cancelled,
-            recording=writer.recording,
-            requests=writer.requests,
+            thread_cleanup=connections.close_all,
         )
-    return recorder.results([writer], [trace])
+    return recorder.results(writers, traces)

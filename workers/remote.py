@@ -18,7 +18,7 @@ from mineyard.core.actions import Action, Outcome
 from mineyard.core.observation import Observation
 from mineyard.errors import CancelledError, ResumeError
 from workers.episode_writer import EpisodeWriter
-from workers.matches import play_alone
+from workers.matches import play_agents
 from workers.recorder import EpisodeRecorder, resumable
 
 MAX_TOOL_NAME_LENGTH = 64
@@ -27,7 +27,7 @@ MAX_TOOL_NAME_LENGTH = 64
 @resumable
 def play_remote(recorder: EpisodeRecorder) -> Callable[[], None]:
     writer = recorder.writer(selectors.episodes().get(job=recorder.lease.job))
-    return play_alone(recorder, writer, RemoteAgent(recorder, writer))
+    return play_agents(recorder, [writer], [RemoteAgent(recorder, writer)])
 
 
 class RemoteAgent:

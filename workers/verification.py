@@ -42,6 +42,6 @@ def _replayed(trace: Trace, other: Trace | None, recording: Recording) -> Verdic
         return Verdict("It was played on saved terrain, which this platform does not have.", replayable=False)
     try:
         with pool.lease(EmbeddedWorld.kind) as pair:
-            return verify_trace(trace, other=other, world=pair, recording=recording)
+            return verify_trace(trace, others=[other] if other else [], world=pair, recording=recording)
     except InputError as error:
         return Verdict(str(error), replayable=False)

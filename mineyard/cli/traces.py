@@ -43,17 +43,17 @@ def score(
 
 def replay(
     path: Annotated[Path, typer.Argument(metavar="TRACE")],
-    other: Annotated[
-        Path | None, typer.Argument(metavar="[OTHER]", help="For a match of two, the other side's trace.")
+    others: Annotated[
+        list[Path] | None, typer.Argument(metavar="[OTHER]...", help="For a match, the other seats' traces.")
     ] = None,
     terrain: options.Terrain = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a trace's actions again, and report the first difference. Exits 1 unless there is none."""
     from mineyard.episodes.files import read_trace
-    from mineyard.episodes.verifying import verify_trace as replay_trace
+    from mineyard.episodes.verifying import verify_trace
 
-    found = replay_trace(read_trace(path), terrain, other=read_trace(other) if other else None)
+    found = verify_trace(read_trace(path), terrain, others=[read_trace(other) for other in others or ()])
     if as_json:
         emit({"verified": found.verified, "first_difference": found.first_difference})
     elif found.first_difference is None:

@@ -75,6 +75,12 @@ class RequestLog:
             self._on_request(usage, answer)
 
 
+def nested_log() -> RequestLog:
+    """A log with totals of its own, whose requests the active log also counts and may cancel."""
+    outer = active_log()
+    return RequestLog(outer.cancelled, outer.add)
+
+
 _active: ContextVar[RequestLog | None] = ContextVar("request_log", default=None)
 
 

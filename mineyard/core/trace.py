@@ -18,6 +18,7 @@ Forfeit = Literal["token_cap", "cost_cap", "stalled", "disconnected", "timed_out
 EndedReason = Literal[
     "running", "success", "stopped", "max_steps", "died", "opponent_died", "cancelled", "error", Forfeit
 ]
+ErrorSource = Literal["platform", "provider", "agent"]
 
 
 class Step(Record):
@@ -36,10 +37,10 @@ class Step(Record):
 
 
 class Seating(Record):
-    """An episode's place in a match of two."""
+    """An episode's place in a match of several seats."""
 
-    seat: int = Field(ge=0, le=1)
-    usernames: tuple[str, str]
+    seat: int = Field(ge=0)
+    usernames: tuple[str, ...] = Field(min_length=2)
 
 
 class Provenance(Record):
@@ -67,7 +68,7 @@ class Trace(Record):
     final_state: State
     ended_reason: EndedReason
     error: str | None = None
-    error_source: Literal["platform", "provider", "agent"] | None = None
+    error_source: ErrorSource | None = None
     usage: Usage | None = None
     """Of every request to a model, also the probe and failed tries. Read it with `usage_of`."""
     restarts: int = Field(0, ge=0, le=1_000_000)

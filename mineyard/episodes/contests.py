@@ -1,5 +1,7 @@
 """Two agents against each other: which games are duels, and who won."""
 
+from collections import Counter
+from string import ascii_uppercase
 from typing import Literal
 
 from mineyard.core.task import Task
@@ -15,17 +17,21 @@ def victim(task: Task) -> str | None:
     return next((rule.killed_player for rule in rules if rule.killed_player), None)
 
 
-def is_duel(first: Task, second: Task) -> bool:
-    return bool(victim(first) and victim(second))
+def is_duel(*tasks: Task) -> bool:
+    """Whether there are several seats, and each is asked to kill another."""
+    return len(tasks) > 1 and all(map(victim, tasks))
 
 
-def match_usernames(first: Task, second: Task) -> tuple[str, str]:
-    """A bot is named as the other's task names its victim."""
-    usernames = victim(second) or "MineyardA", victim(first) or "MineyardB"
-    if usernames[0].lower() == usernames[1].lower():
-        raise InputError(
-            f"Both bots would be named {usernames[0]}. In a duel, each task names the other's bot."
-        )
+def match_usernames(*tasks: Task) -> tuple[str, ...]:
+    """Each seat's bot is named as the next seat's task names its victim, or else MineyardA, MineyardB..."""
+    usernames = tuple(
+        victim(hunter) or f"Mineyard{ascii_uppercase[seat % 26]}{seat // 26 or ''}"
+        for seat, hunter in enumerate([*tasks[1:], tasks[0]])
+    )
+    name, count = Counter(username.lower() for username in usernames).most_common(1)[0]
+    if count > 1:
+        twice = next(username for username in usernames if username.lower() == name)
+        raise InputError(f"Both bots would be named {twice}. In a duel, each task names the other's bot.")
     return usernames
 
 

@@ -1,18 +1,19 @@
-"""One agent's side of a game: its turns, and the trace that grows from them."""
+"""One seat's side of a match: its steps, and the trace that grows from them."""
 
 import time
 from datetime import UTC, datetime
 
+from pydantic import JsonValue
+
 from mineyard._util.version import __version__
-from mineyard.core.actions import ActionSpace
-from mineyard.core.agent import Agent, Briefing, Decision, ForfeitError
+from mineyard.core.actions import ActionSpace, Outcome
+from mineyard.core.agent import Briefing, Decision
 from mineyard.core.observation import Observation
-from mineyard.core.request_log import RequestLog
 from mineyard.core.task import Task
-from mineyard.core.trace import EndedReason, Provenance, Seating, Step, Trace
+from mineyard.core.trace import EndedReason, ErrorSource, Provenance, Seating, Step, Trace
 from mineyard.core.world import Performed, Session, World
 from mineyard.episodes.recording import Recording
-from mineyard.errors import PlatformError, ProviderError
+from mineyard.errors import InputError
 from mineyard.scoring import SCORER_VERSION
 from mineyard.scoring.progress import Progress, inventories_of, possessions
 from mineyard.skills.session import SkillSession
@@ -22,6 +23,7 @@ from mineyard.worlds.scene import camera_of
 
 
 def brief(task: Task, seed: int, actions: ActionSpace) -> Briefing:
+    """What any agent is told before its first step."""
     task = task.for_agent()
     if actions == "skills":
         offered = [*(skill.spec for skill in SKILLS.values()), tool_spec("stop")]
@@ -30,33 +32,20 @@ def brief(task: Task, seed: int, actions: ActionSpace) -> Briefing:
 
 
 class Episode:
+    """Records what one seat sees and does, fires its task's disturbances, and knows when it is over."""
+
     def __init__(
-        self,
-        world: World,
-        agent: Agent,
-        task: Task,
-        seed: int,
-        actions: ActionSpace,
-        requests: RequestLog,
-        recording: Recording | None = None,
-        match: Seating | None = None,
+        self, world: World, task: Task, seed: int, actions: ActionSpace, match: Seating | None
     ) -> None:
-        """Briefs the agent, so that one which cannot play says so before a world is set up."""
-        briefing = brief(task, seed, actions)
-        with requests.active():
-            agent.start(briefing)
-        self._requests = requests
-        self._agent = agent
-        self._recording = recording
-        self.actions = briefing.actions
-        self.task = task
-        self._max_steps = briefing.max_steps
+        self.actions, self.task = actions, task
+        self.result: Trace | None = None
+        """Set once the episode is over."""
+        self._max_steps = task.max_skill_steps if actions == "skills" else task.max_steps
         self._provenance = Provenance(
-            agent=agent.name,
-            agent_settings=agent.settings,
-            seed=briefing.seed,
-            actions=briefing.actions,
-            task_version=self.task.version,
+            agent="unnamed",
+            seed=seed,
+            actions=actions,
+            task_version=task.version,
             world=world.kind,
             world_version=world.version,
             world_settings=world.settings,
@@ -67,37 +56,51 @@ class Episode:
         )
         self._started = time.monotonic()
         self._steps: list[Step] = []
-        self._pending = list(self.task.disturbances)
+        self._seen: Observation | None = None
+        self._pending = list(task.disturbances)
 
-    def enter(self, session: Session) -> None:
+    def enter(self, session: Session, recording: Recording | None) -> None:
+        """Takes the player in a world that is set up, and notes the initial state."""
+        if isinstance(session, SkillSession) and self.actions != "skills":
+            raise InputError("This world has only skills: play it with --actions skills.")
         needs_skills = self.actions == "skills" and not isinstance(session, SkillSession)
         self.session = SkillSession(session, self.task.success) if needs_skills else session
         self._initial_state = self._state = self.session.state()
         self._progress = Progress(self.task.milestones, possessions(self._initial_state))
-        if self._recording:
-            self._recording.begin(camera_of(session))
+        self._recording = recording
+        if recording:
+            recording.begin(camera_of(session))
 
-    def trace(self, reason: EndedReason) -> Trace:
+    def name_agent(self, name: str, settings: dict[str, JsonValue]) -> None:
+        if (name, settings) != (self._provenance.agent, self._provenance.agent_settings):
+            self._provenance = Provenance(
+                **dict(self._provenance) | {"agent": name, "agent_settings": settings}
+            )
+
+    def trace(self) -> Trace:
+        if self.result:
+            return self.result.model_copy(update={"provenance": self._provenance})
         return Trace(
             task=self.task,
-            provenance=self._provenance.model_copy(update={"models": list(self._requests.models)}),
+            provenance=self._provenance,
             initial_state=self._initial_state,
             steps=self._steps,
             final_state=self._state,
-            ended_reason=reason,
-            usage=self._requests.usage,
+            ended_reason="running",
             wall_seconds=round(time.monotonic() - self._started, 3),
         )
 
-    def forfeited(self, forfeit: ForfeitError) -> Trace:
-        blame = {"error": forfeit.cause, "error_source": "agent"} if forfeit.cause else {}
-        return self.trace(forfeit.reason).model_copy(update=blame)
+    def end(self, reason: EndedReason, error: str | None = None, source: ErrorSource | None = None) -> None:
+        self.result = self.trace().model_copy(
+            update={"ended_reason": reason, "error": error, "error_source": source}
+        )
 
-    def broken_off(self, error: PlatformError) -> Trace:
-        source = "provider" if isinstance(error, ProviderError) else "platform"
-        return self.trace("error").model_copy(update={"error": str(error), "error_source": source})
+    @property
+    def last_outcome(self) -> Outcome | None:
+        return self._steps[-1].outcome if self._steps else None
 
-    def ended(self) -> EndedReason | None:
+    def ending(self) -> EndedReason | None:
+        """How the game has ended the episode, if it has."""
         last = self._steps[-1] if self._steps else None
         if self._state.deaths:
             return "died"
@@ -107,22 +110,13 @@ class Episode:
             return "stopped"
         return "max_steps" if len(self._steps) >= self._max_steps else None
 
-    def choose(self) -> tuple[Observation, Decision]:
-        observation = self.session.observe()
-        self._requests.transcript = None
-        try:
-            with self._requests.active():
-                decision = self._agent.decide(observation, self._steps[-1].outcome if self._steps else None)
-        except ProviderError:
-            if self._recording:
-                self._recording.add_transcript(len(self._steps) + 1, self._requests.transcript)
-            raise
-        if self._requests.usage and not self._steps:
-            # The first request settles which API the server wants.
-            self._provenance = self._provenance.model_copy(update={"agent_settings": self._agent.settings})
-        return observation, decision
+    def observe(self) -> Observation:
+        self._seen = self._seen or self.session.observe()
+        return self._seen
 
-    def record(self, observation: Observation, decision: Decision, done: Performed) -> None:
+    def record(self, decision: Decision, done: Performed) -> None:
+        """Adds the step that follows the last `observe`."""
+        observation, self._seen = self.observe(), None
         faults = self._state.faults + (not done.outcome.ok)
         self._state = self.session.state().model_copy(update={"faults": faults})
         step = Step(
@@ -139,11 +133,11 @@ class Episode:
         self._steps.append(step)
         self._progress.see(inventories_of(step))
         if self._recording:
-            self._recording.add_step(step.number, self._requests.transcript)
+            self._recording.add_clip(step.number)
 
     def disturb(self) -> None:
         # A disturbance after the last step could never be recovered from.
-        if not self._pending or self.ended():
+        if not self._pending or self.ending():
             return
         achieved = self._progress.achieved
         due = [d for d in self._pending if d.after_step == len(self._steps) or d.after_milestone in achieved]

@@ -1,28 +1,28 @@
-"""The episode loop. The command line and the platform's workers both call it."""
+"""Lets agents play a `Match` to its end. The command line and the platform's workers both call it."""
 
+import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-from mineyard.core.actions import Action, ActionSpace
-from mineyard.core.agent import Agent, ForfeitError
+from mineyard.core.actions import ActionSpace, Outcome
+from mineyard.core.agent import Agent, Briefing, Decision, ForfeitError
+from mineyard.core.observation import Observation
 from mineyard.core.request_log import RequestLog
 from mineyard.core.task import Task
-from mineyard.core.trace import Seating, Trace
-from mineyard.core.world import Performed, Session, World
-from mineyard.episodes.contests import is_duel, match_usernames
-from mineyard.episodes.episode import Episode
+from mineyard.core.trace import Trace
+from mineyard.core.world import Session, World
+from mineyard.episodes.match import Match
 from mineyard.episodes.recording import Recording
-from mineyard.errors import CancelledError, InputError, PlatformError
-from mineyard.skills.session import SkillSession
-from mineyard.worlds.minecraft import MinecraftWorld
+from mineyard.errors import CancelledError, PlatformError, ProviderError
 
 Progress = Callable[[Trace], None]
-Perform = Callable[[list[tuple[int, Action]]], list[Performed]]
-"""Carries out, together, the actions of the seats with these indexes."""
 
 
 @dataclass(frozen=True)
 class Seat:
+    """An agent with its task. The other fields are those of `play_episode`."""
+
     task: Task
     agent: Agent
     on_progress: Progress | None = None
@@ -42,96 +42,148 @@ def play_episode(
     recording: Recording | None = None,
     requests: RequestLog | None = None,
 ) -> Trace:
-    """Plays one episode to its end.
+    """Lets an agent play one episode to its end, and gives its trace.
 
-    `on_progress` gets the trace so far, before the first step and after each. Once the episode has begun, a
-    failure of the world or of a model provider ends it as an `error`; before that it raises `PlatformError`.
+    Once the episode has begun, a failure of the world or of a model's provider ends it as an `error`.
+    Before that it raises `PlatformError`.
+
+    Args:
+        world: From `open_world`.
+        task: From `load_task`.
+        agent: From `make_agent`, or your own.
+        seed: The world's seed.
+        actions: Whether the agent picks from `tools` or `skills`.
+        on_progress: Gets the trace so far, before the first step and after each.
+        cancelled: Polled during play. Once it gives true, the episode ends as `cancelled`.
+        recording: Is filled with the world's changes and a model's prompts, for the viewer.
+        requests: Sees the agent's requests to language models.
     """
-    episode = Episode(world, agent, task, seed, actions, requests or RequestLog(cancelled), recording)
-    return play_alone(episode, world.begin(task, seed, cancelled), on_progress, cancelled)
-
-
-def play_alone(
-    episode: Episode, session: Session, on_progress: Progress | None, cancelled: Callable[[], bool] | None
-) -> Trace:
-    if isinstance(session, SkillSession) and episode.actions != "skills":
-        raise InputError("This world has only skills: play it with --actions skills.")
-    episode.enter(session)
-    perform = episode.session.perform
-    return _play([(episode, on_progress)], lambda moves: [perform(a) for _, a in moves], cancelled)[0]
+    seat = Seat(task, agent, on_progress, recording, requests)
+    return play_match(world, [seat], seed, actions=actions, cancelled=cancelled)[0]
 
 
 def play_match(
-    world: MinecraftWorld, seats: tuple[Seat, Seat], seed: int, *, cancelled: Callable[[], bool] | None = None
+    world: World,
+    seats: Sequence[Seat],
+    seed: int,
+    *,
+    actions: ActionSpace = "tools",
+    cancelled: Callable[[], bool] | None = None,
+    session: Session | None = None,
+    thread_cleanup: Callable[[], None] | None = None,
 ) -> list[Trace]:
-    """Plays two episodes of tools in one world. Both agents choose, and then both calls run together.
+    """Lets the agents of any number of seats play in one world, and gives a trace for each.
 
-    A bot whose episode is over stands still, and a duel ends with the first death. A failure of the world or
-    of either provider is an `error` for whoever still plays.
+    All think at the same time, each in a thread, and then their calls run together. A failure of the world or
+    of any provider is an `error` for whoever still plays.
+
+    Args:
+        session: As for `Match`.
+        thread_cleanup: Runs in such a thread after each decision, for example to close its connections.
     """
-    usernames = match_usernames(seats[0].task, seats[1].task)
-    episodes = [
-        Episode(
-            world,
-            seat.agent,
-            seat.task,
-            seed,
-            "tools",
-            seat.requests or RequestLog(cancelled),
-            seat.recording,
-            Seating(seat=index, usernames=usernames),
-        )
-        for index, seat in enumerate(seats)
-    ]
-    tasks = {username: seat.task for username, seat in zip(usernames, seats, strict=True)}
-    sessions = world.begin_match(tasks, seed, cancelled)
-    for episode, session in zip(episodes, sessions, strict=True):
-        episode.enter(session)
-    return _play(
-        [(episode, seat.on_progress) for episode, seat in zip(episodes, seats, strict=True)],
-        lambda moves: sessions[0].running.perform([(sessions[index], action) for index, action in moves]),
-        cancelled,
+    recordings = dict(enumerate(seat.recording for seat in seats))
+    tasks = [seat.task for seat in seats]
+    match = Match(
+        world, tasks, seed, actions=actions, cancelled=cancelled, recordings=recordings, session=session
     )
+    ended = threading.Event()
+
+    def stopped() -> bool:
+        return ended.is_set() or bool(cancelled and cancelled())
+
+    # Agents start first, so that a misconfigured one fails before the world is built.
+    players = [_Player(seat, match.briefing(number), stopped) for number, seat in enumerate(seats)]
+    begun = False
+    try:
+        with match:
+            begun = True
+            _play(match, players, stopped, thread_cleanup)
+    except (PlatformError, CancelledError):
+        if not begun:
+            raise
+    finally:
+        ended.set()
+    return [player.with_usage(trace) for player, trace in zip(players, match.traces(), strict=True)]
+
+
+class _Player:
+    """An agent in play, with the requests that it makes to language models."""
+
+    def __init__(self, seat: Seat, briefing: Briefing, cancelled: Callable[[], bool]) -> None:
+        self.seat, self.requests = seat, seat.requests or RequestLog(cancelled)
+        self.step = 0
+        with self.requests.active():
+            seat.agent.start(briefing)
+        self.name, self.settings = seat.agent.name, seat.agent.settings
+
+    def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision | ForfeitError:
+        self.step += 1
+        self.requests.transcript = None
+        try:
+            with self.requests.active():
+                decision = self.seat.agent.decide(observation, last_outcome)
+        except ForfeitError as forfeit:
+            return forfeit
+        except ProviderError:
+            self._record_transcript()
+            raise
+        self._record_transcript()
+        if self.step == 1 and self.requests.usage:
+            # The first request settles which API the server wants.
+            self.settings = self.seat.agent.settings
+        return decision
+
+    def _record_transcript(self) -> None:
+        if self.seat.recording:
+            self.seat.recording.add_transcript(self.step, self.requests.transcript)
+
+    def with_usage(self, trace: Trace) -> Trace:
+        provenance = trace.provenance.model_copy(update={"models": list(self.requests.models)})
+        return trace.model_copy(update={"provenance": provenance, "usage": self.requests.usage})
 
 
 def _play(
-    lanes: Sequence[tuple[Episode, Progress | None]], perform: Perform, cancelled: Callable[[], bool] | None
-) -> list[Trace]:
-    episodes = [episode for episode, _ in lanes]
-    duel = len(episodes) == 2 and is_duel(episodes[0].task, episodes[1].task)
-    finished: dict[int, Trace] = {}
-    while playing := {index: episode for index, episode in enumerate(episodes) if index not in finished}:
-        # The dead respawn, so a duel that went on could be lost by its winner.
-        decided = duel and any(episode.ended() == "died" for episode in episodes)
-        for index, episode in playing.items():
-            if on_progress := lanes[index][1]:
-                on_progress(episode.trace("running"))
-            if reason := episode.ended() or ("opponent_died" if decided else None):
-                finished[index] = episode.trace(reason)
+    match: Match, players: Sequence[_Player], stopped: Callable[[], bool], cleanup: Callable[[], None] | None
+) -> None:
+    moved = list(match.seats)
+    while True:
+        for seat in moved:
+            player = players[seat]
+            match.name_agent(seat, player.name, player.settings)
+            if on_progress := player.seat.on_progress:
+                on_progress(
+                    player.with_usage(match.trace(seat)).model_copy(update={"ended_reason": "running"})
+                )
+        if match.done:
+            return
+        if stopped():
+            raise CancelledError
+        decisions = {}
+        for seat, choice in _think(match, players, cleanup).items():
+            if isinstance(choice, ForfeitError):
+                match.forfeit(seat, choice.reason, choice.cause)
+            else:
+                decisions[seat] = choice
+        moved = list(match.step(decisions)) if decisions else []
+
+
+def _think(
+    match: Match, players: Sequence[_Player], cleanup: Callable[[], None] | None
+) -> dict[int, Decision | ForfeitError]:
+    shown = {seat: (match.observe(seat), match.last_outcome(seat)) for seat in match.waiting}
+    if len(shown) == 1:
+        return {seat: players[seat].decide(*seen) for seat, seen in shown.items()}
+
+    def decide(seat: int) -> Decision | ForfeitError:
         try:
-            if len(finished) < len(episodes) and cancelled and cancelled():
-                raise CancelledError
-            _take_turn(playing, perform, finished)
-        except CancelledError:
-            return [finished.get(i) or episode.trace("cancelled") for i, episode in enumerate(episodes)]
-        except PlatformError as error:
-            return [finished.get(i) or episode.broken_off(error) for i, episode in enumerate(episodes)]
-    return [finished[index] for index in range(len(lanes))]
+            return players[seat].decide(*shown[seat])
+        finally:
+            if cleanup:
+                cleanup()
 
-
-def _take_turn(episodes: dict[int, Episode], perform: Perform, finished: dict[int, Trace]) -> None:
-    """Those in `finished` sit it out, and whoever forfeits joins them."""
-    choices = {}
-    for index, episode in episodes.items():
-        if index not in finished:
-            try:
-                choices[index] = episode.choose()
-            except ForfeitError as forfeit:
-                finished[index] = episode.forfeited(forfeit)
-    moves = [(index, decision.action) for index, (_, decision) in choices.items() if not decision.refusal]
-    results = iter(perform(moves))
-    for index, (observation, decision) in choices.items():
-        done = Performed(decision.refusal) if decision.refusal else next(results)
-        episodes[index].record(observation, decision, done)
-    for index in choices:
-        episodes[index].disturb()
+    threads = ThreadPoolExecutor(len(shown), "seat")
+    futures = {seat: threads.submit(decide, seat) for seat in shown}
+    threads.shutdown(wait=False)
+    # If one seat fails, the others' replies are still paid for, so they are waited for and counted.
+    wait(futures.values())
+    return {seat: future.result() for seat, future in futures.items()}

@@ -40,15 +40,14 @@ class Recording:
 
     def begin(self, camera: Camera | None) -> None:
         self._camera = camera
-        self.add_step(0, None)
+        self.add_clip(0)
 
     def add_transcript(self, step: int, transcript: Transcript | None) -> None:
         if transcript:
             packed = {"kind": "transcript", "step": step, **self._packer.pack(transcript)}
             self._add(Part("transcript", step, gzipped_line(packed)))
 
-    def add_step(self, number: int, transcript: Transcript | None) -> None:
-        self.add_transcript(number, transcript)
+    def add_clip(self, number: int) -> None:
         if self._camera and self._room["clip"] > 0:
             try:
                 self._add(Part("clip", number, self._camera(number)))

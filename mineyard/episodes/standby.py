@@ -9,8 +9,7 @@ from mineyard.core.request_log import RequestLog
 from mineyard.core.task import Task
 from mineyard.core.trace import Trace
 from mineyard.core.world import Session, World
-from mineyard.episodes.episode import Episode
-from mineyard.episodes.loop import Progress, play_alone
+from mineyard.episodes.loop import Progress, Seat, play_match
 from mineyard.episodes.recording import Recording
 from mineyard.errors import CancelledError
 from mineyard.tasks import parse_task
@@ -52,9 +51,8 @@ def play_on_standby(
         if cancelled and cancelled():
             raise CancelledError("No goal was given.")
         time.sleep(_POLL_SECONDS)
-    task = free_form(goal, setting)
-    episode = Episode(world, agent, task, seed, actions, requests or RequestLog(cancelled), recording)
-    return play_alone(episode, session, on_progress, cancelled)
+    seat = Seat(free_form(goal, setting), agent, on_progress, recording, requests)
+    return play_match(world, [seat], seed, actions=actions, cancelled=cancelled, session=session)[0]
 
 
 def _heard_goal(session: Session) -> str | None:

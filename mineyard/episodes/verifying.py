@@ -1,7 +1,7 @@
 """Runs a trace's actions again on the embedded world, and finds where the game says otherwise."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from mineyard.core.actions import UNUSABLE_REPLY_CODES, Outcome
 from mineyard.core.agent import Briefing, Decision, ForfeitError
 from mineyard.core.observation import Observation
 from mineyard.core.trace import Forfeit, Trace
-from mineyard.episodes.loop import Seat, play_episode, play_match
+from mineyard.episodes.loop import Seat, play_match
 from mineyard.episodes.recording import Recording
 from mineyard.errors import CancelledError, InputError, PlatformError
 from mineyard.worlds.embedded import EmbeddedWorld, SavedTerrain
@@ -60,13 +60,18 @@ def verify_trace(
     trace: Trace,
     terrain: Path | None = None,
     *,
-    other: Trace | None = None,
+    others: Sequence[Trace] = (),
     world: MinecraftWorld | None = None,
     recording: Recording | None = None,
 ) -> Verdict:
-    """`terrain` is the folder of the saved terrain that the trace was played on, and `other` the second trace
-    of its match. `world` is a warm embedded pair to use in place of a new one. `recording` is filled
-    with what the bot of `trace` sees."""
+    """Plays a trace's actions again, and says where the game first differs from it.
+
+    Args:
+        terrain: The folder of the saved terrain that the trace was played on, if any.
+        others: The traces of the other seats of its match.
+        world: A running embedded world, to use in place of a new one.
+        recording: Is filled with what the bot of `trace` sees.
+    """
     played = trace.provenance
     if (played.world, played.world_version) != (EmbeddedWorld.kind, EmbeddedWorld.version):
         return Verdict(
@@ -74,20 +79,14 @@ def verify_trace(
             f"and only version {EmbeddedWorld.version} of the embedded world can be replayed here",
             replayable=False,
         )
-    claims = _by_seat(trace, other)
+    claims = _by_seat(trace, others)
     saved = _saved_terrain(trace, terrain)
-    with nullcontext(world) if world and not saved else EmbeddedWorld(saved) as pair:
+    with nullcontext(world) if world and not saved else EmbeddedWorld(saved) as game:
         seats = [
             Seat(claim.task, ReplayAgent(claim), recording=recording if claim is trace else None)
             for claim in claims
         ]
-        if played.match:
-            replays = play_match(pair, (seats[0], seats[1]), played.seed)
-        else:
-            agent, actions = seats[0].agent, played.actions
-            replays = [
-                play_episode(pair, trace.task, agent, played.seed, actions=actions, recording=recording)
-            ]
+        replays = play_match(game, seats, played.seed, actions=played.actions)
     for claim, again in zip(claims, replays, strict=True):
         if again.error:
             raise PlatformError(again.error)
@@ -96,15 +95,16 @@ def verify_trace(
     return Verdict(None)
 
 
-def _by_seat(trace: Trace, other: Trace | None) -> list[Trace]:
-    ours, theirs = trace.provenance.match, other.provenance.match if other else None
-    if ours is None and other is None:
+def _by_seat(trace: Trace, others: Sequence[Trace]) -> list[Trace]:
+    ours = trace.provenance.match
+    if ours is None and not others:
         return [trace]
-    if other is None:
+    if not others:
         raise InputError("The trace is one side of a match, and can be replayed only with the other side's.")
-    if not ours or not theirs or ours.seat == theirs.seat:
-        raise InputError("The two traces are not the two sides of a match.")
-    return [trace, other] if ours.seat == 0 else [other, trace]
+    seated = {each.provenance.match.seat: each for each in (trace, *others) if each.provenance.match}
+    if not ours or len(seated) <= len(others) or sorted(seated) != list(range(len(ours.usernames))):
+        raise InputError("The traces are not the sides of one match, one for each seat.")
+    return [seated[seat] for seat in sorted(seated)]
 
 
 def _saved_terrain(trace: Trace, folder: Path | None) -> SavedTerrain | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from mineyard.core.request_log import RequestLog
+from mineyard.core.request_log import nested_log
 from mineyard.core.usage import Usage
 from mineyard.datasets.samples import Sample
 from mineyard.datasets.splits import fold_parts
@@ -21,7 +21,7 @@ OnResult = Callable[[Result], None] | None
 def evaluate(planner: Planner, samples: Sequence[Sample], on_result: OnResult = None) -> Evaluation:
     if not samples:
         raise InputError("There are no samples to score.")
-    results, requests = [], RequestLog()
+    results, requests = [], nested_log()
     for start in range(0, len(samples), BATCH):
         batch = samples[start : start + BATCH]
         if isinstance(planner, Batching):

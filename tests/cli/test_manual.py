@@ -105,5 +105,10 @@ def test_an_agent_of_one_s_own_wins_from_python(tmp_path, monkeypatch):
     assert run_python("how-to/write-an-agent", tmp_path)["trace"].ended_reason == "success"
 
 
+def test_three_bots_are_stepped_from_python(tmp_path):
+    traces = run_python("how-to/step-a-match", tmp_path)["traces"]
+    assert [trace.ended_reason for trace in traces] == ["success"] * 3
+
+
 def test_the_simulator_steps_from_python(tmp_path):
     assert len(run_python("how-to/use-the-simulator", tmp_path)["sim"].rewards) == 256

@@ -54,7 +54,7 @@ def test_whoever_forfeits_a_duel_stands_still_and_loses(world):
     gone, stayed = play_match(world, seats, 1)
     assert (gone.ended_reason, gone.steps, stayed.ended_reason) == ("disconnected", [], "success")
     assert winner(gone, stayed) == "second"
-    assert verify_trace(gone, other=stayed, world=world).verified
+    assert verify_trace(gone, others=[stayed], world=world).verified
 
 
 def test_a_duel_ends_with_the_first_death_whatever_its_cause(world):
@@ -65,7 +65,7 @@ def test_a_duel_ends_with_the_first_death_whatever_its_cause(world):
         world, (Seat(doomed, Scripted(*[WAIT] * 30)), Seat(distant, Scripted(*[WAIT] * 30))), 1
     )
     assert (red.ended_reason, blue.ended_reason, winner(red, blue)) == ("died", "opponent_died", "second")
-    assert verify_trace(blue, other=red, world=world).verified
+    assert verify_trace(blue, others=[red], world=world).verified
 
 
 def test_a_bot_stands_by_until_it_is_given_a_goal(world):

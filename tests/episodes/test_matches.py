@@ -19,7 +19,7 @@ def test_a_duel_is_decided_by_the_servers_death_and_replays_with_both_traces(wor
     assert red.provenance.match.usernames == ("Red", "Blue")
     assert (red.ended_reason, red.final_state.killed_players) == ("success", ["Blue"])
     assert (blue.ended_reason, blue.final_state.killed_players) == ("died", [])
-    assert verify_trace(blue, other=red, world=world).verified
+    assert verify_trace(blue, others=[red], world=world).verified
     with pytest.raises(InputError, match="one side of a match"):
         verify_trace(red, world=world)
 

@@ -92,7 +92,7 @@ def test_a_recording_that_is_full_or_broken_just_ends(monkeypatch):
         recording = Recording()
         recording.begin(film)
         for step in (1, 2, 3):
-            recording.add_step(step, None)
+            recording.add_clip(step)
         assert [part.step for part in recording.parts] == [0, 1]
 
 
@@ -109,7 +109,7 @@ def test_a_history_is_stored_once():
     recording, messages = Recording(), []
     for step in range(1, 101):
         messages.append({"role": "user", "content": f"Message {step}."})
-        recording.add_step(step, Transcript(json.dumps({"messages": messages}), ""))
+        recording.add_transcript(step, Transcript(json.dumps({"messages": messages}), ""))
     stored = [piece for part in recording.parts for piece in read_line(part.content)["pieces"]]
     assert "".join(stored).count("Message 50.") == 2
 

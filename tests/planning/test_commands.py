@@ -195,10 +195,11 @@ def test_nothing_is_paid_for_that_could_not_be_kept(mineyard, server, line):
 
 
 @asking_a_model
-def test_a_cap_that_does_not_hold_here_is_not_passed_over_in_silence(mineyard, server, line):
+def test_a_cap_holds_for_the_whole_command(mineyard, server, line):
     Path("model.json").write_text('{"token_cap": 1}')
-    server.replies = [failure(403, "No.")]
-    assert "do not limit what this" in mineyard(f"{line} --settings model.json --out kept.jsonl").err
+    ended = mineyard(f"{line} --settings model.json --out kept.jsonl")
+    assert (ended.code, len(server.requests)) == (1, 1)
+    assert "The token_cap of 1 is reached" in ended.err
 
 
 @asking_a_model

@@ -62,11 +62,11 @@ class Series:
     def _play(self, players: Sequence[Player], seed: int) -> list[Trace]:
         seated = list(zip(players, self._lineup.tasks, strict=True))
         if self._lineup.shared:
-            first, second = (
+            seats = [
                 Seat(task, player.agent, partial(self._follow, player), self._recordings[player.side])
                 for player, task in seated
-            )
-            return play_match(self._world, (first, second), seed)
+            ]
+            return play_match(self._world, seats, seed)
         for player, task in seated:
             self._so_far[player.side] = self._play_alone(player, task, seed)
         return [self._so_far[player.side] for player in players]

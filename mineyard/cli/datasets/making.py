@@ -13,6 +13,7 @@ from mineyard.cli.datasets.shared_options import (
     check_dataset_out,
     report_written,
     settings_for,
+    within_caps,
 )
 from mineyard.cli.model_options import Mode, Sampling, SettingsFile
 from mineyard.cli.output import AsJson, warn
@@ -93,15 +94,15 @@ def augment(
     first_id = 1 + max((sample.id for sample in examples if isinstance(sample.id, int)), default=0)
     chosen = settings_for(model, context.params)
     samples, executable = [], 0
+    drafts = augmentation.augment(model, examples, count, settings=chosen, seed=seed, first_id=first_id)
     try:
-        for draft in augmentation.augment(
-            model, examples, count, settings=chosen, seed=seed, first_id=first_id
-        ):
-            if draft.sample and draft.verdict:
-                samples.append(draft.sample)
-                executable += draft.verdict.chance > 0
-            else:
-                warn(f"One request gave no sample. {draft.flaw}")
+        with within_caps(chosen):
+            for draft in drafts:
+                if draft.sample and draft.verdict:
+                    samples.append(draft.sample)
+                    executable += draft.verdict.chance > 0
+                else:
+                    warn(f"One request gave no sample. {draft.flaw}")
     finally:
         # What has been paid for is kept, whatever ends the run.
         if samples:

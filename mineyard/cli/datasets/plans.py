@@ -8,7 +8,7 @@ import typer
 
 from mineyard._util.saving import write_text
 from mineyard.cli.datasets.plan_reports import condition_of, label_of, report
-from mineyard.cli.datasets.shared_options import Encoding, Seed, SplitFile, settings_for
+from mineyard.cli.datasets.shared_options import Encoding, Seed, SplitFile, settings_for, within_caps
 from mineyard.cli.model_options import Mode, Sampling, SettingsFile
 from mineyard.cli.options import check_out
 from mineyard.cli.output import AsJson, warn
@@ -69,6 +69,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score planners on the split's test ids, or else on every sample."""
+    from mineyard.agents.specs import is_model
     from mineyard.datasets.files import read_dataset
     from mineyard.planning.answers import read_answers, score_answers
 
@@ -89,8 +90,10 @@ def evaluate(
     rows = [
         _row(scored.planner, scored.settings, result) for scored in evaluations for result in scored.results
     ]
+    models = list(filter(is_model, planner or []))
     try:
-        evaluations += [_score(one, test, split is not None, folds, seed, rows) for one in planners]
+        with within_caps(settings_for(models[0], invocation.params) if models else None):
+            evaluations += [_score(one, test, split is not None, folds, seed, rows) for one in planners]
     finally:
         # What has been paid for is kept, whatever ends the run.
         if out and rows:

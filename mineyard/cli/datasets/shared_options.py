@@ -1,6 +1,7 @@
 """What the commands for datasets and plans share."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,8 @@ import typer
 
 from mineyard.cli.model_options import chosen_settings
 from mineyard.cli.options import check_out
-from mineyard.cli.output import emit, say, warn
+from mineyard.cli.output import emit, say
+from mineyard.errors import MineyardError
 
 if TYPE_CHECKING:
     from mineyard.agents import ModelSettings
@@ -44,6 +46,19 @@ def report_written(
 
 def settings_for(spec: str, options: Mapping[str, Any]) -> "ModelSettings | None":
     [chosen] = chosen_settings([spec], {**options, "settings_a": None})
-    if chosen and (chosen.token_cap or chosen.cost_cap):
-        warn("token_cap and cost_cap end an episode, and do not limit what this command spends.")
     return chosen
+
+
+def within_caps(chosen: "ModelSettings | None") -> AbstractContextManager[None]:
+    """Outside an episode, a model's `token_cap` and `cost_cap` hold for all the requests in this block."""
+    from mineyard.core.request_log import RequestLog
+
+    def check() -> bool:
+        for name, used in (("token_cap", "tokens"), ("cost_cap", "cost")):
+            cap = getattr(chosen, name, None)
+            if cap and (getattr(log.usage, used, None) or 0) >= cap:
+                raise MineyardError(f"The {name} of {cap:,} is reached, so no further request was sent.")
+        return False
+
+    log = RequestLog(check)
+    return log.active()

@@ -349,8 +349,10 @@ def test_a_new_scorer_reaches_stored_results_and_old_suites_keep_theirs(
     for name, module in list(sys.modules.items()):
         if name.startswith(("apps.", "mineyard.")) and hasattr(module, "SCORER_VERSION"):
             monkeypatch.setattr(module, "SCORER_VERSION", SCORER_VERSION + 1)
-    tally = traces.tally
-    monkeypatch.setattr(traces, "tally", lambda *a, **k: tally(*a, **k).model_copy(update={"score": 0.125}))
+    card = traces.RunningScore.scorecard
+    monkeypatch.setattr(
+        traces.RunningScore, "scorecard", lambda *a, **k: card(*a, **k).model_copy(update={"score": 0.125})
+    )
     assert small_suite([1], ["gather_wood"]) == suites.find("small@2")
     assert board(api) == []
     assert "mineyard rescore" in pages.get("/leaderboard/").text

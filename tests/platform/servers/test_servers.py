@@ -204,7 +204,7 @@ def test_an_external_server_plays_one_match_at_a_time_and_takes_goals_from_its_c
             connection.close()
 
     post(api, {"kind": "standby", "agent": "openai/m", "seed": 1, "world": "lab"})
-    post(member_api, BENCHMARK | {"world": "lab"})
+    assert post(member_api, BENCHMARK | {"agents": ["expert"], "world": "lab"}).status_code == 201
     visitor = Bridge("remote")
     with ThreadPoolExecutor(1) as thread:
         try:
