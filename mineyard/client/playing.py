@@ -50,9 +50,27 @@ def play(
     token: str | None = None,
     on_result: Callable[[Result], None] | None = None,
 ) -> list[Result]:
-    """Plays each task on each seed. `url` and `token` default to `MINEYARD_URL` and `MINEYARD_TOKEN`.
+    """Let an agent on this machine play each task on each seed, one episode at a time, on a platform.
 
-    Raises `InputError` for what the platform refuses, and `PlatformError` when the run is cut short.
+    Args:
+        agent: An object with the methods `start` and `decide`.
+        name: The platform lists the results as `USER/NAME`.
+        tasks: Ids of the platform's tasks.
+        seeds: The seeds of the worlds to play.
+        actions: Whether the agent picks `tools` or `skills`.
+        settings: JSON that describes the agent, which every user can read. A change makes a new agent
+            version. By default, the agent's own `settings`.
+        step_seconds: The time for each answer, from 1 to 300. The first includes the agent's `start`.
+        url: The platform's address. By default, `MINEYARD_URL`.
+        token: An API token. By default, `MINEYARD_TOKEN`.
+        on_result: Is called with each result, as its episode ends.
+
+    Returns:
+        A result for each episode.
+
+    Raises:
+        mineyard.errors.InputError: The platform refused the request.
+        mineyard.errors.PlatformError: The run was cut short.
     """
     asked = {"agent": name, "tasks": list(tasks), "seeds": list(seeds), "actions": actions}
     described = dict(getattr(agent, "settings", {}) if settings is None else settings)

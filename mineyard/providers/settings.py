@@ -111,7 +111,9 @@ class ModelSettings(Prices):
         le=2000,
         description="An episode fails after this many steps in a row that change nothing.",
     )
-    endpoint: Endpoint | None = None
+    endpoint: Endpoint | None = Field(
+        None, description="Another address and key than the provider's usual ones."
+    )
 
     @model_validator(mode="after")
     def _prices_are_whole(self) -> Self:

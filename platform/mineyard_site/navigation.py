@@ -27,6 +27,7 @@ BAR = [
     Link("Datasets", "/datasets/", ("/imports/", "/plans/", "/evaluations/")),
     Link("Agents", "/agents/"),
     Link("Pool", "/pool/", ("/disk/",)),
+    Link("Manual", "/docs/"),
 ]
 MENU = [
     Link("Your account", "/account/"),

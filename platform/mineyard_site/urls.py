@@ -8,6 +8,7 @@ from apps.runs.api import views as runs_api
 from apps.servers.api import ServerViewSet
 from mineyard_site import full_disk
 from mineyard_site.access import refusals
+from mineyard_site.manual.views import manual
 from mineyard_site.views import health
 
 admin.site.site_header = admin.site.site_title = "Mineyard admin"
@@ -37,6 +38,8 @@ urlpatterns = [
     path("", include("apps.upkeep.urls")),
     path("api/v1/", include(api)),
     path("", include("mineyard_site.accounts.urls")),
+    path("docs/", manual, name="manual"),
+    path("docs/<path:path>", manual, name="manual"),
     path("healthz", health, name="health"),
     # The admin's own forms would take guesses at a password without a limit.
     path(

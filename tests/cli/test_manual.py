@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's commands exist, and give the results that it promises."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import pytest
 import typer
 
 from mineyard_site.cli import app
-from tests.support.manual import DOCS, PAGES, anchors, blocks, commands
+from tests.support.manual import DOCS, PAGES, ROOT, anchors, blocks, commands, save_modules
 
 NEEDS_MORE = re.compile(r"openai/|anthropic/|ollama/|^(ablate|play|sim)\b|dataset_final|out/")
 """A model, a person, or a measurement's data and minutes. These are only parsed here."""
@@ -20,11 +20,11 @@ SMALLER = {
     r"^(train (dqn|ppo))(.*?)( --timesteps \d+|$)": r"\1\3 --timesteps 640",
     r"^train dt": "train dt --timesteps 10",
 }
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
-@each_page
-def test_links_lead_somewhere(page):
+@pytest.mark.parametrize("page", [page for page in PAGES if page.parent == ROOT], ids=lambda page: page.stem)
+def test_links_into_the_manual_lead_somewhere(page):
+    """MkDocs checks the links of the manual's own pages."""
     for address, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / address if address else page
         assert target.exists(), address
@@ -77,9 +77,7 @@ def test_the_examples_run_at_a_small_size(name, provide, mineyard):
     page = DOCS / f"{name}.md"
     if provide:
         provide(mineyard)
-    for source in blocks(page, "python"):
-        if named := re.match(r"# (\w+\.py)\n", source):
-            Path(named[1]).write_text(source)
+    save_modules(page, Path())
     lines = [line for line in map(" ".join, commands(page)) if not NEEDS_MORE.search(line)]
     assert lines
     for line in lines:
@@ -88,6 +86,14 @@ def test_the_examples_run_at_a_small_size(name, provide, mineyard):
             line = re.sub(large, small, line)
         done = mineyard(line)
         assert done.code == 0, f"{line}: {done.err}"
+        print(
+            line,
+            done.out[:900],
+            done.err[:300],
+            sorted(map(str, Path().glob("*"))),
+            sep="\n",
+            file=open("/tmp/manual-work/outs", "a"),
+        )
         if output:
             Path(output).write_text(done.out)
 

@@ -12,6 +12,7 @@ from mineyard.cli.learning.training import (
     Out,
     Resume,
     SaveFreq,
+    TrainingSeed,
     reporter,
     starting_points,
     watching,
@@ -30,7 +31,7 @@ Tasks = Annotated[
         "--task", metavar="ID|FILE", help="Repeat it for one policy of several tasks. Default: iron_pickaxe."
     ),
 ]
-Timesteps = Annotated[int, typer.Option(help="Skill steps to train for, in all.")]
+Timesteps = Annotated[int, typer.Option(help="Skill steps to train for, rounded up to a whole batch.")]
 Contexts = Annotated[bool, typer.Option(help="Spread episodes over the biomes and structures.")]
 app = typer.Typer(no_args_is_help=True, help="Train a policy of skills, or a planner.", rich_markup_mode=None)
 
@@ -42,17 +43,22 @@ def train_policy(
     out: Out,
     task: Tasks = None,
     timesteps: Timesteps = 200_000,
-    seed: int = 0,
-    encoder: Literal["mlp", "transformer"] = "mlp",
+    seed: TrainingSeed = 0,
+    encoder: Annotated[Literal["mlp", "transformer"], typer.Option(help="The policy's network.")] = "mlp",
     env_aware: Annotated[bool, typer.Option("--env-aware", help="Show it the biome and structures.")] = False,
     context_reward: Annotated[bool, typer.Option(help="Reward shortcuts and the use of a biome.")] = True,
     contexts: Contexts = True,
-    world: Literal["sim", "embedded"] = "sim",
-    envs: Annotated[int | None, typer.Option(help="Episodes side by side. Default: 64, or 2 pairs.")] = None,
+    world: Annotated[Literal["sim", "embedded"], typer.Option(help="Where it trains.")] = "sim",
+    envs: Annotated[
+        int | None,
+        typer.Option(help="Episodes side by side: up to 1,024 in sim, 16 in embedded. Default: 64, or 2."),
+    ] = None,
     save_freq: SaveFreq = None,
     device: Device = "cpu",
-    learning_rate: float | None = None,
-    gamma: Annotated[float | None, typer.Option(help="The discount per skill step.")] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="It falls to a twentieth by the end. Default: 0.001.")
+    ] = None,
+    gamma: Annotated[float | None, typer.Option(help="The discount per skill step. Default: 0.93.")] = None,
     resume: Resume = None,
     fine_tune: FineTune = None,
     as_json: AsJson = False,
@@ -105,9 +111,13 @@ def train_policy(
 def ablate(
     out: Out,
     task: Tasks = None,
-    algorithm: Annotated[str, typer.Option(metavar="LIST")] = "dqn,ppo",
-    encoder: Annotated[str, typer.Option(metavar="LIST")] = "mlp,transformer",
-    conditioning: Annotated[str, typer.Option(metavar="LIST")] = "blind,aware",
+    algorithm: Annotated[str, typer.Option(metavar="LIST", help="The learners to compare.")] = "dqn,ppo",
+    encoder: Annotated[
+        str, typer.Option(metavar="LIST", help="The networks to compare.")
+    ] = "mlp,transformer",
+    conditioning: Annotated[
+        str, typer.Option(metavar="LIST", help="aware sees the biome and structures.")
+    ] = "blind,aware",
     context_reward: Annotated[str, typer.Option(metavar="LIST", help="on, off, or on,off.")] = "on",
     seeds: Annotated[str, typer.Option(metavar="N|A-B", help="Training seeds.")] = "0-2",
     timesteps: Timesteps = 200_000,

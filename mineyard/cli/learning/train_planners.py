@@ -7,7 +7,16 @@ import typer
 
 from mineyard._util.saving import writable_folder
 from mineyard.cli.datasets.shared_options import Encoding
-from mineyard.cli.learning.training import Device, FineTune, Out, Resume, SaveFreq, starting_points, watching
+from mineyard.cli.learning.training import (
+    Device,
+    FineTune,
+    Out,
+    Resume,
+    SaveFreq,
+    TrainingSeed,
+    starting_points,
+    watching,
+)
 from mineyard.cli.output import AsJson, emit, say, table
 from mineyard.errors import InputError
 
@@ -24,6 +33,10 @@ Episodes = Annotated[
     typer.Option(metavar="PATH", help="A trace of skills, or a folder of them, in place of a dataset."),
 ]
 Updates = Annotated[int | None, typer.Option(help="Updates of the weights, in all.")]
+BatchSize = Annotated[int | None, typer.Option(help="Rows in an update.")]
+LearningRate = Annotated[float | None, typer.Option(help="AdamW's highest learning rate.")]
+WeightDecay = Annotated[float | None, typer.Option(help="AdamW's weight decay.")]
+Dropout = Annotated[float | None, typer.Option(help="The share of units dropped while it trains.")]
 Aware = Annotated[bool, typer.Option("--env-aware/--blind", help="Show it the biome and structures.")]
 
 
@@ -35,15 +48,15 @@ def train_dt(
     encoding: Encoding = None,
     episodes: Episodes = None,
     timesteps: Updates = None,
-    seed: int = 0,
+    seed: TrainingSeed = 0,
     env_aware: Aware = True,
     members: Annotated[int | None, typer.Option(help="Networks whose chances are averaged.")] = None,
-    width: int | None = None,
-    layers: int | None = None,
-    batch_size: int | None = None,
-    learning_rate: float | None = None,
-    weight_decay: float | None = None,
-    dropout: float | None = None,
+    width: Annotated[int | None, typer.Option(help="The size of a token's vector.")] = None,
+    layers: Annotated[int | None, typer.Option(help="Transformer layers in a network.")] = None,
+    batch_size: BatchSize = None,
+    learning_rate: LearningRate = None,
+    weight_decay: WeightDecay = None,
+    dropout: Dropout = None,
     save_freq: SaveFreq = None,
     device: Device = "cpu",
     resume: Resume = None,
@@ -68,13 +81,13 @@ def train_t5(
     reinforce_steps: Annotated[
         int | None, typer.Option(help="How many of them, the last, are by reinforcement. Default: a tenth.")
     ] = None,
-    seed: int = 0,
+    seed: TrainingSeed = 0,
     env_aware: Aware = True,
-    batch_size: int | None = None,
-    learning_rate: float | None = None,
-    reinforce_rate: float | None = None,
-    weight_decay: float | None = None,
-    dropout: float | None = None,
+    batch_size: BatchSize = None,
+    learning_rate: LearningRate = None,
+    reinforce_rate: Annotated[float | None, typer.Option(help="The learning rate of reinforcement.")] = None,
+    weight_decay: WeightDecay = None,
+    dropout: Dropout = None,
     save_freq: SaveFreq = None,
     device: Device = "cpu",
     resume: Resume = None,

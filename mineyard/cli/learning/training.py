@@ -21,7 +21,11 @@ Report = Callable[["Progress | PlannerProgress | Saved"], None]
 
 Device = Annotated[str, typer.Option(help="cpu, cuda, cuda:N, mps or auto.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where checkpoints, curves and results go.")]
-SaveFreq = Annotated[int | None, typer.Option(help="Steps between checkpoints. Default: a quarter.")]
+SaveFreq = Annotated[
+    int | None,
+    typer.Option(help="Steps between checkpoints, of which there may be 1,000. Default: a quarter of all."),
+]
+TrainingSeed = Annotated[int, typer.Option(help="Seeds the weights and the training.")]
 Resume = Annotated[
     Path | None, typer.Option(metavar="PATH", help="Go on from a checkpoint, or from a folder's newest.")
 ]

@@ -7,7 +7,7 @@ from mineyard_site.accounts.roles import Role
 
 READING = ("GET", "HEAD", "OPTIONS")
 
-OPEN = {"health", "sign-in", "sign-in-link", "admin-sign-in", "sign-out", "join"}
+OPEN = {"health", "manual", "sign-in", "sign-in-link", "admin-sign-in", "sign-out", "join"}
 LEAST_ROLES_BY_PREFIX = {"/account/": Role.VIEWER, "/admin/": Role.MEMBER, "/team/": Role.ADMIN}
 PUBLIC_LEADERBOARD = {
     *(f"/leaderboard/{page}" for page in ("", "matrix/", "compare/", "duels/")),

@@ -23,6 +23,7 @@ from tests.platform.running import PATIENCE_SECONDS
 
 ROLES = NOBODY, VIEWER, MEMBER, ADMIN = range(4)
 OPEN = {"/healthz", "/sign-in/", "/sign-in/1/", "/sign-out/", "/join/1/", "/admin/login/"}
+OPEN |= {"/docs/", "/docs/1"}
 PUBLIC = {
     *("/leaderboard/", "/leaderboard/matrix/", "/leaderboard/compare/", "/leaderboard/duels/"),
     *("/api/v1/leaderboard/", "/api/v1/leaderboard/compare/", "/api/v1/leaderboard/duels/"),

@@ -14,7 +14,7 @@ from django.urls import is_valid_path
 
 from mineyard.episodes.files import read_trace
 from tests.platform.running import MINEYARD, PATIENCE_SECONDS
-from tests.support.manual import DOCS, PAGES, blocks
+from tests.support.manual import DOCS, PAGES, blocks, save_modules
 
 USUAL_ADDRESS = "http://127.0.0.1:8000"
 SMALLER = {
@@ -40,9 +40,7 @@ def run_examples(live, tmp_path):
     path = f"{MINEYARD.parent}{os.pathsep}{os.environ['PATH']}"
 
     def run_examples(name, python_from=None):
-        for source in blocks(DOCS / f"{python_from or name}.md", "python"):
-            if named := re.match(r"# (\w+\.py)\n", source):
-                (tmp_path / named[1]).write_text(source)
+        save_modules(DOCS / f"{python_from or name}.md", tmp_path)
         script = "".join(dict.fromkeys([functions, *blocks(DOCS / f"{name}.md", "sh")]))
         for shown, used in (ours | SMALLER).items():
             script = script.replace(shown, used)
