@@ -90,6 +90,7 @@ nav:
   - Reference:
       - Interfaces:
           - reference/commands.md
+          - reference/settings.md
           - reference/python.md
           - reference/api.md
           - reference/remote-protocol.md

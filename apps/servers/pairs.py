@@ -2,9 +2,9 @@
 
 from apps.servers.models import JARS_FOLDER, Server
 from mineyard._util import folders
+from mineyard._util.settings import read_setting
 from mineyard.episodes.opening import ServerAddress, open_world
 from mineyard.errors import InputError
-from mineyard.providers.access import read_setting
 from mineyard.worlds.minecraft import MinecraftWorld
 
 

@@ -3,19 +3,21 @@ from pathlib import Path
 
 import platformdirs
 
+from mineyard._util.settings import current_settings
+
 
 def home() -> Path:
     """Where state lives."""
-    return _folder("MINEYARD_HOME", platformdirs.user_data_path("mineyard"))
+    return _absolute(current_settings().home or platformdirs.user_data_path("mineyard"))
 
 
 def cache() -> Path:
     """Where installed programs and npm packages live. Deleting it loses nothing."""
-    return _folder("MINEYARD_CACHE", platformdirs.user_cache_path("mineyard"))
+    return _absolute(current_settings().cache or platformdirs.user_cache_path("mineyard"))
 
 
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+def _absolute(folder: Path) -> Path:
+    return folder.expanduser().absolute()
 
 
 def path_in_spec(text: str) -> Path:

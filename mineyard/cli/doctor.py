@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from mineyard._util import folders
 from mineyard._util.saving import writable_folder
 from mineyard.cli import options
 from mineyard.cli.output import AsJson, emit, say
@@ -39,6 +38,7 @@ def doctor(
 
 
 def _checks(pair: "MinecraftWorld") -> Iterator["Check"]:
+    from mineyard._util import folders
     from mineyard._util.programs import find_node, find_redis
     from mineyard.worlds.bot.node_packages import install_bot_packages
     from mineyard.worlds.checkup import check_world

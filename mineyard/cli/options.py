@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,9 +16,6 @@ from mineyard.errors import InputError
 
 if TYPE_CHECKING:
     from mineyard.worlds.minecraft import MinecraftWorld
-
-PASSWORD_VARIABLE = "MINEYARD_RCON_PASSWORD"
-EULA_VARIABLE = "MINEYARD_ACCEPT_EULA"
 
 Terrain = Annotated[
     Path | None,
@@ -43,7 +39,7 @@ class WorldChoice:
         str | None, typer.Option(metavar="VERSION", help="The server to download: 1.20.4, paper-1.21.4, ...")
     ] = None
     accept_eula: Annotated[
-        bool, typer.Option("--accept-eula", envvar=EULA_VARIABLE, help="Agree to Minecraft's EULA.")
+        bool, typer.Option("--accept-eula", help="Agree to Minecraft's EULA. Default: MINEYARD_ACCEPT_EULA.")
     ] = False
     host: Annotated[str | None, typer.Option(help="The external server. Default: 127.0.0.1.")] = None
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Its game port. Default: 25565.")] = None
@@ -52,19 +48,20 @@ class WorldChoice:
     ] = None
     rcon_password: Annotated[
         str | None,
-        typer.Option(help=f"Its RCON password. {PASSWORD_VARIABLE} keeps it off the command line."),
+        typer.Option(help="Its RCON password. MINEYARD_RCON_PASSWORD keeps it off the command line."),
     ] = None
 
     def open(self, *, allow_sim: bool = False) -> "MinecraftWorld":
+        from mineyard._util.settings import current_settings
         from mineyard.episodes.opening import KINDS, ServerAddress, open_world
 
         if self.world == "sim" and not allow_sim:
             raise InputError("This command needs a server and a bot, and the simulator has neither.")
         server = None
         if self.world == "external":
-            password = self.rcon_password or os.environ.get(PASSWORD_VARIABLE)
+            password = self.rcon_password or current_settings().rcon_password.get_secret_value()
             if not password:
-                raise InputError(f"The external world needs --rcon-password, or {PASSWORD_VARIABLE}.")
+                raise InputError("The external world needs --rcon-password, or MINEYARD_RCON_PASSWORD.")
             server = ServerAddress(
                 self.host or "127.0.0.1", self.port or 25565, self.rcon_port or 25575, password
             )
@@ -77,7 +74,7 @@ class WorldChoice:
             server=server,
             jar=self.jar,
             minecraft=self.minecraft,
-            accept_eula=self.accept_eula,
+            accept_eula=self.accept_eula or current_settings().accept_eula,
         )
 
 

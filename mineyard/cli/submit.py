@@ -34,12 +34,15 @@ def submit(
     other: Annotated[
         Path | None, typer.Option(metavar="TRACE", help="For one side of a match, the other side's trace.")
     ] = None,
-    url: Annotated[str, typer.Option(envvar="MINEYARD_URL", help="The platform.")] = "http://127.0.0.1:8000",
-    token: Annotated[str, typer.Option(envvar="MINEYARD_TOKEN", help="From `mineyard token`.")] = "",
+    url: Annotated[str, typer.Option(help="The platform's address. Default: MINEYARD_URL.")] = "",
+    token: Annotated[str, typer.Option(help="From `mineyard token`. Default: MINEYARD_TOKEN.")] = "",
     wait: Annotated[bool, typer.Option(help="Wait for the replays.")] = True,
     as_json: AsJson = False,
 ) -> None:
     """Upload results to a platform's leaderboard. Exits 1 if one is rejected, and 2 if one is unreadable."""
+    from mineyard._util.settings import current_settings
+
+    url, token = url or current_settings().url, token or current_settings().token.get_secret_value()
     files = [file for path in paths for file in _files_in(path)]
     if other and len(files) > 1:
         raise InputError("--other goes with one trace.")

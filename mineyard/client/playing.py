@@ -1,6 +1,5 @@
 import contextlib
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Protocol
@@ -12,6 +11,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from mineyard._util.jsonfiles import MIB, quote, storable
 from mineyard._util.network import THIS_MACHINE
+from mineyard._util.settings import current_settings
 from mineyard._util.validation import validate
 from mineyard.client.protocol import (
     MAX_THOUGHT_LENGTH,
@@ -76,7 +76,7 @@ def play(
     described = dict(getattr(agent, "settings", {}) if settings is None else settings)
     request = validate(Play, asked | {"settings": described, "step_seconds": step_seconds}, "The request")
     results = []
-    with _connected(url or os.environ.get("MINEYARD_URL", "http://127.0.0.1:8000"), token) as socket:
+    with _connected(url or current_settings().url, token) as socket:
         socket.send(request.model_dump_json())
         for result in _results(socket, agent):
             results.append(result)
@@ -86,7 +86,7 @@ def play(
 
 
 def _connected(url: str, token: str | None) -> ClientConnection:
-    token = (token or os.environ.get("MINEYARD_TOKEN", "")).strip()
+    token = (token or current_settings().token.get_secret_value()).strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise InputError("Set MINEYARD_TOKEN to what `mineyard token` prints.")
     address = re.sub(r"^http", "ws", url.rstrip("/")) + PATH

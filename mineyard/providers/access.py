@@ -1,33 +1,17 @@
 """A provider's address and key. All that a server says passes through here, and loses the key."""
 
-import io
 import json
-import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
-
-from mineyard._util.decoding import decode
-from mineyard._util.jsonfiles import MIB, read_bytes, storable
+from mineyard._util.jsonfiles import storable
+from mineyard._util.settings import read_setting
 from mineyard.errors import InputError
 from mineyard.providers.settings import Endpoint, host_of
 
 _SHORTEST_SECRET = 8  # anything shorter is a local server's placeholder, and may be an ordinary word
-
-
-def read_setting(name: str) -> str | None:
-    """From the environment, or else from `.env` in the current folder."""
-    if value := os.environ.get(name, "").strip():
-        return value
-    path = Path(".env")
-    if not path.is_file():
-        return None
-    text = decode(read_bytes(path, MIB), str(path.absolute())).text
-    return (dotenv_values(stream=io.StringIO(text)).get(name) or "").strip() or None
 
 
 class Access:

@@ -1,11 +1,11 @@
 """The built-in providers: each one's address, key and API."""
 
-import os
 import re
 from collections.abc import Callable
 
+from mineyard._util.settings import read_setting
 from mineyard.errors import InputError, ProviderError
-from mineyard.providers.access import Access, read_setting
+from mineyard.providers.access import Access
 from mineyard.providers.anthropic import Messages
 from mineyard.providers.chat_completions import ChatCompletions
 from mineyard.providers.ollama import OllamaChat
@@ -94,7 +94,7 @@ def _entra_sign_in(access: Access) -> Callable[[], dict[str, str]]:
     from azure.core.exceptions import AzureError  # slow to load
     from azure.identity import DefaultAzureCredential, get_bearer_token_provider
 
-    access.hide(os.environ.get("AZURE_CLIENT_SECRET"))
+    access.hide(read_setting("AZURE_CLIENT_SECRET"))
     fetch = get_bearer_token_provider(DefaultAzureCredential(), _ENTRA_SCOPE)
 
     def credentials() -> dict[str, str]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from mineyard._util import folders, saving
+from mineyard._util.settings import current_settings
 from mineyard.errors import InputError
-from mineyard_site import environment
 
 
 def file(name: str) -> Path:
@@ -42,7 +42,7 @@ def secret_key() -> str:
 
 def address() -> str:
     """MINEYARD_PUBLIC_URL, or else where `mineyard up` last served this home."""
-    if public := environment.public_url():
+    if public := current_settings().public_url:
         return public
     saved = file("address")
     return saved.read_text() if saved.exists() else "http://127.0.0.1:8000"

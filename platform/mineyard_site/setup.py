@@ -10,7 +10,7 @@ from mineyard_site import home
 
 def set_up_django() -> None:
     home.create()
-    os.environ["DJANGO_SETTINGS_MODULE"] = "mineyard_site.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "mineyard_site.settings"  # noqa: TID251 (Django's own)
     # What the imports make lives as long as the process, so the collector would search it in vain.
     gc.disable()
     try:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from mineyard._util.programs import find_node, find_redis
+from mineyard.worlds.bot.node_packages import install_bot_packages
 from tests.platform.running import DIRECT, Platform
 
 ROOT = Path(__file__).parents[2]
@@ -52,7 +53,7 @@ def environment(tmp_path_factory):
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_an_install_runs_the_platform(source, environment, tmp_path, request):
+def test_an_install_plays_an_episode_and_serves_its_manual(source, environment, tmp_path, request):
     pip = [environment / "python", "-m", "pip"]
     run(*pip, "uninstall", "--yes", "mineyard")
     pins = ROOT / "requirements.txt"
@@ -62,7 +63,10 @@ def test_an_install_runs_the_platform(source, environment, tmp_path, request):
     (tmp_path / "apps/__init__.py").write_text("raise SystemExit('The wrong apps')")
     # Ours may be PyPI's builds, which the new environment lacks.
     path = os.pathsep.join([str(find_node().parent), str(find_redis().parent), os.environ["PATH"]])
-    variables = {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    # A cache of its own, so that it builds the manual itself. Only the npm packages are shared.
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/bot").symlink_to(install_bot_packages().parent)
+    variables = {"PATH": path, "PYTHONDONTWRITEBYTECODE": "", "MINEYARD_CACHE": str(tmp_path / "cache")}
 
     with Platform(tmp_path, variables, environment / "mineyard") as platform:
         episode = platform.ended(platform.queue("gather_wood", "expert"))
@@ -70,6 +74,10 @@ def test_an_install_runs_the_platform(source, environment, tmp_path, request):
         for page in ("sign-in/", "static/replay/episode.js", "static/site/site.css"):
             with DIRECT.open(f"{platform.address}/{page}") as reply:
                 assert reply.read()
+        with DIRECT.open(f"{platform.address}/docs/reference/commands/") as reply:
+            assert "--run-cost-cap" in reply.read().decode()
+        with DIRECT.open(f"{platform.address}/docs/search/search_index.json") as reply:
+            assert "reference/python/#mineyard.play_episode" in reply.read().decode()
     assert episode["success"]
     headless = platform.command(
         "bench", "--task", "gather_wood", "--agent", "expert", "--seed", "1", "--json"
@@ -85,11 +93,9 @@ def test_the_wheel_holds_no_packages_or_tests_and_does_not_hide_platform(wheel):
     assert not [parts for parts in paths if {"node_modules", "test"} & set(parts)]
 
 
-def test_the_command_loads_django_only_for_its_own_commands():
-    assert (
-        run(sys.executable, "-c", "import sys, mineyard_site.cli; print('django' in sys.modules)")
-        == "False\n"
-    )
+def test_the_command_starts_without_django_or_pydantic():
+    loaded = "import sys, mineyard_site.cli; print({'django', 'pydantic'} & set(sys.modules))"
+    assert run(sys.executable, "-c", loaded) == "set()\n"
 
 
 @pytest.mark.parametrize("lock_file", ["requirements.txt", "bot/package-lock.json"])

@@ -9,10 +9,12 @@ from playwright.sync_api import expect
 
 import mineyard
 import mineyard.client
+from mineyard._util.settings import VARIABLES
 from mineyard.errors import PlatformError
 from mineyard_site.cli import app
 from mineyard_site.manual.build import SOURCE, build
 from tests.platform.accessibility import serious_problems
+from tests.support.manual import PAGES
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +46,15 @@ def test_the_reference_has_every_public_name(site):
     anchors = set(re.findall(r'id="([\w.]+)"', (site / "reference/python/index.html").read_text()))
     public = {f"{each.__name__}.{name}" for each in (mineyard, mineyard.client) for name in each.__all__}
     assert public - anchors == set()
+
+
+def test_the_reference_has_every_setting_and_the_manual_names_no_other(site):
+    page = (site / "reference/settings/index.html").read_text()
+    rows = dict(re.findall(r"<td><code>(\w+)</code></td>\n<td>.+</td>\n<td>(.*)</td>", page))
+    assert set(rows) == set(VARIABLES)
+    assert (rows["MINEYARD_API_RATE"], rows["MINEYARD_TOKEN"]) == ("<code>3000</code>", "")
+    for_users = "".join(each.read_text() for each in PAGES if each.parent.name != "development")
+    assert set(re.findall(r"MINEYARD_\w+", for_users)) - set(VARIABLES) == {"MINEYARD_RCON_PASSWORD_LAB"}
 
 
 def test_the_tables_of_defaults_come_from_the_code(site):

@@ -3,7 +3,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from mineyard._util import folders
 from mineyard.cli import model_options as model
 from mineyard.cli import options
 from mineyard.cli.output import AsJson, say, warn
@@ -82,6 +81,7 @@ def bench(
 
     Exits 1 if the world or a model provider failed. An episode that the agent fails exits 0.
     """
+    from mineyard._util import folders
     from mineyard.cli.bench.episodes import Series
     from mineyard.cli.bench.lineup import line_up
     from mineyard.cli.bench.results import Summary

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,7 @@ from pydantic import AfterValidator, Field
 from mineyard import rules
 from mineyard._util.jsonfiles import MIB, read_json
 from mineyard._util.records import Record
+from mineyard._util.settings import current_settings
 from mineyard._util.validation import refuse_newer, validate
 from mineyard.core.task import names
 from mineyard.sim.layout import records as r
@@ -21,7 +21,6 @@ from mineyard.sim.layout.facts import STRUCTURES
 from mineyard.sim.layout.sources import SOURCES
 from mineyard.skills.table import SKILLS
 
-VARIABLE = "MINEYARD_CALIBRATION"
 SHIPPED = Path(__file__).parents[1] / "data" / "calibration.json"
 MAX_BYTES = 8 * MIB
 UNSEEN = 999
@@ -158,7 +157,7 @@ def read_calibration(path: Path) -> Calibration:
 
 def current_calibration() -> Calibration:
     """The file that MINEYARD_CALIBRATION names, or else the one that comes with Mineyard."""
-    return _read_once(Path(os.environ.get(VARIABLE) or SHIPPED))
+    return _read_once(current_settings().calibration or SHIPPED)
 
 
 _read_once = cache(read_calibration)

@@ -129,7 +129,7 @@ class Bridge:
             ],
             # Nothing else of ours: the environment holds the providers' keys.
             env={
-                "PATH": os.environ.get("PATH", ""),
+                "PATH": os.environ.get("PATH", ""),  # noqa: TID251 (for a child process)
                 "MINEYARD_BRIDGE_SECRET": self.secret,
                 "MINEYARD_BOT_PACKAGES": str(install_bot_packages()),
                 "NODE_COMPILE_CACHE": str(folders.cache() / "node-compile"),

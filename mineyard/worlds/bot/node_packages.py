@@ -43,11 +43,12 @@ def _run_npm(folder: Path) -> None:
     for name in _MANIFESTS:
         shutil.copyfile(BOT_SOURCE / name, folder / name)
     arguments = ["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
-    path = f"{find_node().parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    inherited = dict(os.environ)  # noqa: TID251 (for a child process)
+    path = f"{find_node().parent}{os.pathsep}{inherited.get('PATH', '')}"
     done = subprocess.run(
         [*npm_command(), *arguments],
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=inherited | {"PATH": path},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

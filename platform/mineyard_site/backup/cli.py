@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mineyard._util import folders
 from mineyard.cli.output import AsJson, emit, say, warn
 from mineyard.errors import InputError, PlatformError
 
@@ -70,6 +69,7 @@ def restore(
 def _platform(failure: str) -> Iterator[None]:
     from django.db import DatabaseError
 
+    from mineyard._util import folders
     from mineyard_site.setup import check_database, set_up_django
 
     set_up_django()

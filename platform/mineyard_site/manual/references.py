@@ -9,14 +9,16 @@ import typer
 from markdown import Markdown
 from markdown.extensions import Extension
 from markdown.preprocessors import Preprocessor
+from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
 from mineyard import ModelSettings
+from mineyard._util.settings import VARIABLES
 from mineyard.learning.planners.settings import MANY_ROWS, planner_settings
 from mineyard_site.cli import app
 
 _MARKER = re.compile(r"<!-- generate: (.+) -->")
-_MAX_SHOWN_DEFAULT = 60
+_MAX_SHOWN_DEFAULT = 100  # A model's prompt is longer, and its page describes it.
 
 
 def commands() -> str:
@@ -26,6 +28,11 @@ def commands() -> str:
         (f"[`{each.command_path}`](#{each.command_path.replace(' ', '-')})", _summary(each)) for each in found
     ]
     return "\n\n".join([_table(["command", "does"], summaries), *map(_command_section, found)])
+
+
+def settings() -> str:
+    """A table of the variables of the environment."""
+    return _fields("variable", VARIABLES)
 
 
 def model_settings() -> str:
@@ -48,6 +55,7 @@ def planner_defaults() -> str:
 
 GENERATORS: dict[str, Callable[[], str]] = {
     "commands": commands,
+    "settings": settings,
     "model settings": model_settings,
     "planner defaults": planner_defaults,
 }
@@ -80,7 +88,7 @@ def _fields(heading: str, fields: dict[str, FieldInfo]) -> str:
 
 
 def _default(field: FieldInfo) -> str:
-    if field.default_factory or field.default in (None, ""):
+    if field.default_factory or field.default in (None, "", SecretStr("")):
         return ""
     shown = str(field.default).lower() if isinstance(field.default, bool) else str(field.default)
     return f"`{shown}`" if len(shown) <= _MAX_SHOWN_DEFAULT else ""

@@ -1,4 +1,4 @@
-"""Django's settings, by topic. `docs/how-to/deploy.md` lists the variables."""
+"""Django's settings, by topic. What a user can set comes from `mineyard._util.settings`."""
 
 # ruff: noqa: F403
 from mineyard_site.settings.api import *

@@ -2,12 +2,10 @@
 
 import socket
 
-from mineyard_site import environment
+from mineyard._util.settings import current_settings
 
-_FORMAT = environment.choice("MINEYARD_LOG_FORMAT", ("text", "json"), "text")
-_LEVEL = environment.choice(
-    "MINEYARD_LOG_LEVEL", ("info", "warning", "error"), "info" if _FORMAT == "json" else "warning"
-)
+_FORMAT = current_settings().log_format
+_LEVEL = current_settings().log_level or ("info" if _FORMAT == "json" else "warning")
 
 LOGGING = {
     "version": 1,

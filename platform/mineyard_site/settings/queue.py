@@ -1,16 +1,12 @@
 """Redis, which carries wake-ups for Celery and live events for Channels, and counts for rate limits."""
 
-import os
 import ssl
 
-from mineyard.errors import InputError
+from mineyard._util.settings import current_settings
 
 # Unless it is set, `mineyard up` sets it for its children.
 # A process without it sends no wake-ups, and the reaper does.
-REDIS_URL = os.environ.get("MINEYARD_REDIS_URL", "")
-if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
-    # It may hold a password, so the message does not repeat it.
-    raise InputError("MINEYARD_REDIS_URL must be like redis://:PASSWORD@HOST:PORT/0, or rediss:// for TLS.")
+REDIS_URL = current_settings().redis_url.get_secret_value()
 # A server that has vanished sends no refusal.
 REDIS_TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if not REDIS_URL.startswith("unix://"):

@@ -1,21 +1,22 @@
 """Who gets in, and what a browser may do. With an https MINEYARD_PUBLIC_URL, these are for production."""
 
-import os
 from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF, UNSAFE_INLINE
 
-from mineyard_site import environment, home
+from mineyard._util.settings import current_settings
+from mineyard_site import home
 
-PUBLIC_URL = environment.public_url()
-PUBLIC_LEADERBOARD = environment.switch("MINEYARD_PUBLIC_LEADERBOARD")
-API_CALLS_A_MINUTE = environment.count("MINEYARD_API_RATE", default=3000)
+_GIVEN = current_settings()
+PUBLIC_URL = _GIVEN.public_url
+PUBLIC_LEADERBOARD = _GIVEN.public_leaderboard
+API_CALLS_A_MINUTE = _GIVEN.api_rate
 _HTTPS = PUBLIC_URL.startswith("https:")
 
-SECRET_KEY = environment.secret_key() or home.secret_key()
+SECRET_KEY = _GIVEN.secret_key.get_secret_value() or home.secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += os.environ.get("MINEYARD_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS += _GIVEN.allowed_hosts.replace(",", " ").split()
 if _host := urlsplit(PUBLIC_URL).hostname:
     ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
 # A proxy may send its own Host header, which the browser's Origin then does not match.

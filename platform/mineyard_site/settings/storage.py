@@ -1,13 +1,13 @@
 """The database and the stored files."""
 
 import importlib.util
-import os
 import secrets
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
+from mineyard._util.settings import current_settings
 from mineyard.errors import InputError
 from mineyard_site import home
 
@@ -72,9 +72,9 @@ def _files(url: str) -> dict[str, Any]:
 
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {"default": _database(os.environ.get("DATABASE_URL", ""))}
+DATABASES = {"default": _database(current_settings().database_url.get_secret_value())}
 MEDIA_ROOT = home.file("files")
 STORAGES = {
-    "default": _files(os.environ.get("MINEYARD_S3_URL", "")),
+    "default": _files(current_settings().s3_url.get_secret_value()),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }

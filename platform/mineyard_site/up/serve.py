@@ -11,6 +11,7 @@ from pathlib import Path
 from django.db import connection
 
 from mineyard._util.programs import find_redis
+from mineyard._util.settings import current_settings
 from mineyard.errors import InputError, PlatformError
 from mineyard_site import home
 from mineyard_site.setup import set_up_django
@@ -26,10 +27,10 @@ START_SECONDS = 120
 def serve(host: str, port: int, workers: int, trainers: int) -> None:
     with claim_home() as lock, claim_port(host, port) as listener, supervising(lock) as supervisor:
         local_host, port = publish_address(host, listener)
-        own_redis = None if os.environ.get(REDIS_VARIABLE) else supervisor.scratch / "redis"
+        own_redis = None if current_settings().redis_url else supervisor.scratch / "redis"
         if own_redis:
             store = Child("Redis server", _redis_command(own_redis), ends_last=True)
-            os.environ[REDIS_VARIABLE] = f"unix://{own_redis}"
+            os.environ[REDIS_VARIABLE] = f"unix://{own_redis}"  # noqa: TID251 (for the children too)
             supervisor.start(store)
             _await(store, own_redis.exists, threading.Event())
         set_up_django()

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import signal
 import sys
 import threading
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 
 from django.db import Error, connection
 
+from mineyard._util.settings import current_settings
 from mineyard.errors import InputError, PlatformError
 from mineyard.worlds.bot.node_packages import install_bot_packages
 from mineyard_site import home
@@ -66,7 +66,7 @@ def _exit_on_sigterm() -> None:
 
 
 def _require_redis() -> None:
-    if not os.environ.get(REDIS_VARIABLE):
+    if not current_settings().redis_url:
         raise InputError(
             f"Set {REDIS_VARIABLE} to the Redis that all roles share, such as redis://HOST:6379/0."
         )

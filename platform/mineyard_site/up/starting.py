@@ -3,6 +3,7 @@
 import os
 import socket
 
+from mineyard._util.settings import current_settings
 from mineyard.worlds.bot.node_packages import install_bot_packages
 from mineyard_site import home
 from mineyard_site.setup import prepare_database
@@ -16,9 +17,9 @@ def publish_address(host: str, listener: socket.socket) -> tuple[str, int]:
     bound_host, port = listener.getsockname()[:2]
     local_host = LOOPBACK_BY_WILDCARD.get(bound_host, host)
     name = f"[{local_host}]" if ":" in local_host else local_host
-    anyone = bound_host in LOOPBACK_BY_WILDCARD and not os.environ.get("MINEYARD_PUBLIC_URL")
-    allowed = os.environ.get("MINEYARD_ALLOWED_HOSTS") or ("*" if anyone else "")
-    os.environ["MINEYARD_ALLOWED_HOSTS"] = f"{allowed} {name}"
+    anyone = bound_host in LOOPBACK_BY_WILDCARD and not current_settings().public_url
+    allowed = current_settings().allowed_hosts or ("*" if anyone else "")
+    os.environ["MINEYARD_ALLOWED_HOSTS"] = f"{allowed} {name}"  # noqa: TID251 (for the children too)
     home.file("address").write_text(f"http://{name}:{port}")
     return local_host, port
 

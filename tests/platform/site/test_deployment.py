@@ -15,7 +15,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from typer.main import get_command
 
 from mineyard.errors import InputError, PlatformError
-from mineyard_site import cli, environment, home, schema, upgrade
+from mineyard_site import cli, home, schema, upgrade
 from mineyard_site.settings import storage
 from tests.platform import databases
 
@@ -59,11 +59,6 @@ def test_the_production_settings_pass_djangos_check(tmp_path):
 @pytest.mark.parametrize(
     ("name", "value", "read"),
     [
-        ("MINEYARD_PUBLIC_URL", "yard.example.test", environment.public_url),
-        ("MINEYARD_PUBLIC_URL", "https://example.test/yard/", environment.public_url),
-        ("MINEYARD_SECRET_KEY", "hunter2", environment.secret_key),
-        ("MINEYARD_PUBLIC_LEADERBOARD", "maybe", lambda: environment.switch("MINEYARD_PUBLIC_LEADERBOARD")),
-        ("MINEYARD_API_RATE", "0", lambda: environment.count("MINEYARD_API_RATE", 1)),
         ("DATABASE_URL", "mysql://ada:hunter2@db/x", lambda: storage._database(os.environ["DATABASE_URL"])),
         ("DATABASE_URL", "postgres://a:hunter2/@db/x", lambda: storage._database(os.environ["DATABASE_URL"])),
         ("MINEYARD_S3_URL", "s3://key:hunter2@bucket", lambda: storage._files(os.environ["MINEYARD_S3_URL"])),

@@ -15,7 +15,6 @@ from mineyard._util import folders
 from mineyard._util.programs import find_node
 from mineyard.core import minecraft_versions
 from mineyard.worlds.bot.node_packages import BOT_SOURCE, install_bot_packages
-from mineyard.worlds.real.java import downloads
 
 
 def jar_bytes(release):
@@ -59,8 +58,8 @@ class StandInJava:
             "JAVA_HOME": str(home),
             "MINEYARD_CACHE": str(self.cache),
             "MINEYARD_JAVA_SPARE": "false",
-            downloads.MANIFEST_VARIABLE: f"{self.sites.address}/manifest.json",
-            downloads.PAPER_VARIABLE: f"{self.sites.address}/v3",
+            "MINEYARD_VANILLA_MANIFEST_URL": f"{self.sites.address}/manifest.json",
+            "MINEYARD_PAPER_API_URL": f"{self.sites.address}/v3",
             "no_proxy": "127.0.0.1",
         }
         for name, value in self.environment.items():

@@ -1,7 +1,6 @@
 """Fetches one exact version from its makers, checks it against their checksum, and keeps it."""
 
 import hashlib
-import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,15 +10,12 @@ import httpx
 from filelock import FileLock
 
 from mineyard._util import folders
+from mineyard._util.settings import current_settings
 from mineyard._util.version import __version__
 from mineyard.core.minecraft_versions import Release
 from mineyard.errors import InputError, PlatformError
 from mineyard.worlds.real.java.jars import Jar, read_jar
 
-MANIFEST_VARIABLE, PAPER_VARIABLE = "MINEYARD_VANILLA_MANIFEST_URL", "MINEYARD_PAPER_API_URL"
-_MANIFEST = "https://piston-meta.mojang.com/mc/game/version_manifest_v2.json"
-_PAPER_API = "https://fill.papermc.io/v3"
-CONTACT_VARIABLE = "MINEYARD_CONTACT"
 MAX_JAR = 256 * 2**20
 
 
@@ -49,7 +45,7 @@ def download(release: Release) -> Jar:
 
 def _fetch(release: Release, target: Path) -> None:
     # Paper asks for a way to reach whoever runs the program.
-    contact = os.environ.get(CONTACT_VARIABLE)
+    contact = current_settings().contact
     headers = {"User-Agent": f"Mineyard/{__version__}" + (f" ({contact})" if contact else "")}
     try:
         with httpx.Client(headers=headers, timeout=60, follow_redirects=True) as client:
@@ -69,7 +65,7 @@ def _json(client: httpx.Client, url: str) -> Any:
 
 
 def _vanilla(client: httpx.Client, version: str) -> _Offer:
-    for listed in _json(client, os.environ.get(MANIFEST_VARIABLE) or _MANIFEST)["versions"]:
+    for listed in _json(client, current_settings().vanilla_manifest_url)["versions"]:
         if listed["id"] == version:
             server = _json(client, listed["url"])["downloads"]["server"]
             return _Offer(server["url"], "sha1", server["sha1"])
@@ -77,7 +73,7 @@ def _vanilla(client: httpx.Client, version: str) -> _Offer:
 
 
 def _paper(client: httpx.Client, version: str) -> _Offer:
-    api = (os.environ.get(PAPER_VARIABLE) or _PAPER_API).rstrip("/")
+    api = current_settings().paper_api_url.rstrip("/")
     reply = client.get(f"{api}/projects/paper/versions/{version}/builds")
     for build in [] if reply.status_code == httpx.codes.NOT_FOUND else reply.raise_for_status().json():
         if build["channel"] == "STABLE":

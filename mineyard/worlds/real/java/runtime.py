@@ -6,11 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from mineyard._util.jsonfiles import quote
-from mineyard.errors import InputError, PlatformError
+from mineyard._util.settings import current_settings
+from mineyard.errors import PlatformError
 
 OLDEST = 17
-MEMORY_VARIABLE = "MINEYARD_JAVA_MEMORY"
 # Nothing else of ours reaches a server: the environment holds the providers' keys.
 _PASSED_ON = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "JAVA_HOME", "JAVA_TOOL_OPTIONS")
 
@@ -21,7 +20,7 @@ class NoJavaError(PlatformError):
 
 def find_java(oldest: int) -> tuple[Path, int]:
     """JAVA_HOME's if that is set, else PATH's; and its major version."""
-    home = os.environ.get("JAVA_HOME")
+    home = current_settings().java_home
     found = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     major = _major_version(found) if found else None
     if found and major and major >= oldest:
@@ -45,14 +44,11 @@ def has_java() -> bool:
 
 
 def environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return {name: value for name, value in os.environ.items() if name in _PASSED_ON}  # noqa: TID251
 
 
 def heap_flag() -> str:
-    size = os.environ.get(MEMORY_VARIABLE) or "2G"
-    if not re.fullmatch(r"[1-9][0-9]{0,5}[MGmg]", size):
-        raise InputError(f"{MEMORY_VARIABLE} takes a size such as 2G or 1500M, not {quote(size)}.")
-    return f"-Xmx{size}"
+    return f"-Xmx{current_settings().java_memory}"
 
 
 def _major_version(java: str) -> int | None:

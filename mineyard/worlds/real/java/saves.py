@@ -1,18 +1,15 @@
 """Each seed's world as it was before anyone played in it. The least recently used make room."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
 from filelock import FileLock
 
 from mineyard._util import folders
-from mineyard._util.jsonfiles import quote
-from mineyard.errors import InputError
+from mineyard._util.settings import current_settings
 from mineyard.worlds.real.java.jars import Jar
 
-LIMIT_VARIABLE = "MINEYARD_WORLD_CACHE_MB"
 LEVEL = "world"
 # Raise it when a server's properties come to make another world from the same seed.
 _FORMAT = 2
@@ -21,10 +18,7 @@ _UNFINISHED = ".unfinished"
 
 class Saves:
     def __init__(self, jar: Jar) -> None:
-        megabytes = os.environ.get(LIMIT_VARIABLE) or "2000"
-        if not re.fullmatch(r"[0-9]{1,9}", megabytes):
-            raise InputError(f"{LIMIT_VARIABLE} takes a whole number of megabytes, not {quote(megabytes)}.")
-        self._limit = int(megabytes) * 10**6
+        self._limit = current_settings().world_cache_mb * 10**6
         self._folder = folders.cache() / "java" / "worlds"
         self._prefix = f"{jar.release}-{jar.digest}-v{_FORMAT}"
         self._lock = FileLock(self._folder.with_suffix(".lock"))

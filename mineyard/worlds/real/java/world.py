@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from mineyard._util.jsonfiles import quote
+from mineyard._util.settings import current_settings
 from mineyard.core.minecraft_versions import Release
 from mineyard.core.task.setup import Setup
-from mineyard.errors import InputError, PlatformError
+from mineyard.errors import PlatformError
 from mineyard.worlds.real.base import RealWorld, scattered, settle_at_site
 from mineyard.worlds.real.java.jars import Jar, read_jar
 from mineyard.worlds.real.java.runtime import find_java
@@ -19,7 +19,6 @@ from mineyard.worlds.session import RunningWorld
 
 log = logging.getLogger(__name__)
 
-SPARE_VARIABLE = "MINEYARD_JAVA_SPARE"
 # On fewer, a server that starts would slow the one in play.
 _CORES_FOR_A_SPARE = 4
 
@@ -125,7 +124,5 @@ class JavaWorld(RealWorld):
 
 
 def _wants_spare() -> bool:
-    word = os.environ.get(SPARE_VARIABLE, "").lower()
-    if word not in ("", "true", "false"):
-        raise InputError(f"{SPARE_VARIABLE} takes true or false, not {quote(word)}.")
-    return word == "true" if word else (os.cpu_count() or 1) >= _CORES_FOR_A_SPARE
+    chosen = current_settings().java_spare
+    return (os.cpu_count() or 1) >= _CORES_FOR_A_SPARE if chosen is None else chosen
