@@ -12,8 +12,8 @@ import typer
 from mineyard_site.cli import app
 from tests.support.manual import DOCS, PAGES, ROOT, anchors, blocks, commands, save_modules
 
-NEEDS_MORE = re.compile(r"openai/|anthropic/|ollama/|^(ablate|play|sim)\b|dataset_final|out/")
-"""A model, a person, or a measurement's data and minutes. These are only parsed here."""
+NEEDS_MORE = re.compile(r"openai/|anthropic/|ollama/|^(ablate|play|sim)\b|dataset_final|out/|DIR|OTHER")
+"""A model, a person, saved terrain, a match's traces, or a measurement's data and minutes. These are only parsed here."""
 SMALLER = {
     r"--seed (\d+)-\d+": r"--seed \1",
     r"^(dataset generate)( --count \d+)?": r"\1 --count 30",
@@ -43,7 +43,7 @@ def test_every_command_has_the_options_that_it_is_shown_with():
 
 
 def provide_samples(mineyard):
-    for name in ("plans.csv", "plans.json", "reasoning_paths.json", "other-rows.jsonl"):
+    for name in ("plans.json", "other-rows.jsonl"):
         mineyard("dataset generate --count 30 --seed 1 --out", name)
     mineyard("dataset split plans.json --out split.json")
     first = json.loads(Path("other-rows.jsonl").read_text().splitlines()[0])
@@ -59,41 +59,77 @@ def provide_the_task(_):
     Path("torches.json").write_text(blocks(DOCS / "how-to/add-a-task.md", "json")[0])
 
 
-@pytest.mark.parametrize(
-    ("name", "provide"),
-    [
-        ("../README", None),
-        ("how-to/benchmark", None),
-        ("how-to/write-an-agent", None),
-        ("how-to/check-a-dataset", provide_samples),
-        ("how-to/train-a-planner", provide_a_policy),
-        ("how-to/evaluate-plans", provide_samples),
-        ("reference/skills", None),
-        ("how-to/add-a-task", provide_the_task),
-        ("how-to/train-a-policy", None),
-    ],
-)
-def test_the_examples_run_at_a_small_size(name, provide, mineyard):
-    page = DOCS / f"{name}.md"
+def provide_flawed_samples(_):
+    wood = ["harvest_wood", "craft_planks_and_sticks", "craft_crafting_table", "craft_wooden_pickaxe"]
+    rows = [f"1,obtain_wooden_pickaxe,forest,{' '.join(wood)}", f"2,obtain_stone_pickaxe,forest,{wood[0]}"]
+    Path("plans.csv").write_text("\n".join(["id,task,biome,reasoning_path", *rows]))
+    misspelt = {"task": "obtain_wooden_pickaxe", "reasoning_path": ["harvest_wod", *wood[1:]]}
+    Path("reasoning_paths.json").write_text(json.dumps([misspelt]))
+
+
+def provide_a_trace(mineyard):
+    [played] = mineyard("bench --task obtain_beef --agent expert --json").records
+    Path(played["trace"]).rename("TRACE")
+
+
+WON = r"seed 1: success.*\nscore 1\.000"
+# At this size a learner has learnt nothing yet. What it reaches at full size is tested with the learners.
+PLAYED = r", seed 1: (success|failure \((stopped|max_steps)\)); [1-9]\d* steps"
+RESULTS = {
+    "../README": (None, [WON]),
+    "concepts/scoring": (provide_a_trace, [r"success.*\nscore 1\.000", r"gather_wood.*\nscore 0\.000"]),
+    "concepts/simulator": (None, [WON]),
+    "how-to/add-a-task": (provide_the_task, [r"OK\. torches", r"torches.*success.*robustness +1\.000"]),
+    "how-to/benchmark": (None, [WON, "a won 2, b won 0, drawn 0"]),
+    "how-to/check-a-dataset": (
+        provide_flawed_samples,
+        [
+            "1 of 2 paths are executable",
+            r"\+craft_stone_pickaxe.*1 of 1 repairs\. works: 100\.0%",
+            r"Wrote 30 samples to optimal\.jsonl",
+            r'"harvest_wod": \["harvest_wood"\]',
+            "0 names are still unknown",
+        ],
+    ),
+    "how-to/evaluate-plans": (
+        provide_samples,
+        [r"\nexpert +3 +100\.0 +100\.0 .*expert against nearest", "answered 1 of 30 samples"],
+    ),
+    "how-to/train-a-planner": (
+        provide_a_policy,
+        [
+            r"Wrote 30 samples to rows\.jsonl",
+            r"Trained on 27 rows.*runs/dt/checkpoint-0+10\.safetensors",
+            r"\(dt-aware\) +30 ",
+            r"dt-\w+" + PLAYED,
+            r"hybrid:dt-\w+\+dqn-\w+" + PLAYED,
+        ],
+    ),
+    "how-to/train-a-policy": (
+        None,
+        [r"1024 unseen.*run/checkpoint-0+640\.safetensors", r"dqn-\w+" + PLAYED],
+    ),
+    "how-to/write-an-agent": (None, [WON]),
+    "reference/skills": (None, [WON, WON]),
+    "reference/traces": (provide_a_trace, [r"^Verified\."]),
+}
+"""For each page: what makes the files that it takes for granted, and what each of its commands must print."""
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_the_examples_give_their_results_at_a_small_size(name, mineyard):
+    page, (provide, results) = DOCS / f"{name}.md", RESULTS[name]
     if provide:
         provide(mineyard)
     save_modules(page, Path())
     lines = [line for line in map(" ".join, commands(page)) if not NEEDS_MORE.search(line)]
-    assert lines
-    for line in lines:
+    for line, result in zip(lines, results, strict=True):
         line, _, output = line.partition(" > ")
         for large, small in SMALLER.items():
             line = re.sub(large, small, line)
         done = mineyard(line)
         assert done.code == 0, f"{line}: {done.err}"
-        print(
-            line,
-            done.out[:900],
-            done.err[:300],
-            sorted(map(str, Path().glob("*"))),
-            sep="\n",
-            file=open("/tmp/manual-work/outs", "a"),
-        )
+        assert re.search(result, done.out, re.DOTALL), f"{line}: {done.out}"
         if output:
             Path(output).write_text(done.out)
 
@@ -117,4 +153,7 @@ def test_three_bots_are_stepped_from_python(tmp_path):
 
 
 def test_the_simulator_steps_from_python(tmp_path):
-    assert len(run_python("how-to/use-the-simulator", tmp_path)["sim"].rewards) == 256
+    sim = run_python("how-to/use-the-simulator", tmp_path)["sim"]
+    # The first skill that the mask allows is `idle`, which costs time and gains nothing.
+    assert len(sim.rewards) == len(sim.observations) == 256
+    assert sim.rewards.sum() < 0
