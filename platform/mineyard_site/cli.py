@@ -8,6 +8,8 @@ from mineyard.cli import app, run
 from mineyard.cli.output import AsJson, emit, say
 from mineyard_site.backup import cli as backups
 
+__all__ = ["app", "main"]
+
 MAX_WORKERS = 64
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]

@@ -13,7 +13,7 @@ from mineyard_site.cli import app
 from tests.support.manual import DOCS, PAGES, ROOT, anchors, blocks, commands, save_modules
 
 NEEDS_MORE = re.compile(r"openai/|anthropic/|ollama/|^(ablate|play|sim)\b|dataset_final|out/|DIR|OTHER")
-"""A model, a person, saved terrain, a match's traces, or a measurement's data and minutes. These are only parsed here."""
+"""A model, a person, files of the user's own, or a measurement's minutes. These are only parsed here."""
 SMALLER = {
     r"--seed (\d+)-\d+": r"--seed \1",
     r"^(dataset generate)( --count \d+)?": r"\1 --count 30",

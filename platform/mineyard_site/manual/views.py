@@ -23,7 +23,7 @@ def manual(request: HttpRequest, path: str = "") -> HttpResponseBase:
     if path not in files:
         raise Http404
     if files[path].suffix != ".html":
-        return static.serve(request, path, document_root=site)
+        return static.serve(request, path, document_root=str(site))
     # The theme has inline scripts, which the content security policy admits only with this nonce.
     nonce = request.csp_nonce  # type: ignore[attr-defined]
     return HttpResponse(files[path].read_text("utf-8").replace("<script>", f'<script nonce="{nonce}">'))

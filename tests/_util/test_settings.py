@@ -108,7 +108,7 @@ def test_the_linter_refuses_another_read_of_the_environment(file):
     done = subprocess.run(
         [sys.executable, "-m", "ruff", "check", "--no-cache", "--stdin-filename", file],
         input='import os\n\nprint(os.environ["A"], os.getenv("B"))\n',
-        cwd=Path(__file__).parents[1],
+        cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
     )
