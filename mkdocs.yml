@@ -55,6 +55,7 @@ nav:
       - Benchmark:
           - how-to/benchmark.md
           - how-to/write-an-agent.md
+          - how-to/step-a-match.md
           - how-to/add-a-task.md
           - how-to/real-servers.md
           - how-to/coming-from.md
