@@ -13,8 +13,9 @@ from apps.runs.models import RemoteLink
 from apps.runs.remote import runs
 from mineyard._util.jsonfiles import storable
 from mineyard.agents import Briefing, Decision
-from mineyard.client.protocol import MAX_THOUGHT_LENGTH, ActionMessage, Start, Turn
+from mineyard.client.protocol import ActionMessage, Start, Turn
 from mineyard.core.actions import Action, Outcome
+from mineyard.core.agent import MAX_THOUGHT_LENGTH
 from mineyard.core.observation import Observation
 from mineyard.errors import CancelledError, ResumeError
 from workers.episode_writer import EpisodeWriter

@@ -2,9 +2,11 @@
  * Writes the part of minecraft-data that the rules use to `registry.json`, so that Python can check a
  * task or score a trace without Node. Run it after upgrading minecraft-data; a test compares the two.
  */
+
 import { writeFileSync } from 'node:fs'
 import minecraftData from 'minecraft-data'
-import { GAME_VERSION, rulesPath } from '../src/rules/data.ts'
+import { GAME_VERSION } from '../src/rules/constants.ts'
+import { rulesPath } from '../src/rules/data.ts'
 import type { Recipe } from '../src/rules/recipes.ts'
 
 const data = minecraftData(GAME_VERSION)

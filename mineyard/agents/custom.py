@@ -11,13 +11,13 @@ from pydantic import JsonValue
 from mineyard._util.jsonfiles import find_flaw, quote, storable
 from mineyard._util.validation import validate
 from mineyard.core.actions import Action, Outcome
-from mineyard.core.agent import Briefing, Decision, ForfeitError
+from mineyard.core.agent import MAX_THOUGHT_LENGTH, Briefing, Decision, ForfeitError
 from mineyard.core.observation import Observation
 from mineyard.core.usage import Tokens
 from mineyard.core.user_classes import construct, settings_of
 from mineyard.errors import CancelledError, InputError, PlatformError
 
-_MAX_THOUGHT_LENGTH = 4000
+_MAX_MESSAGE_LENGTH = 4000
 _DEEPEST = 10
 
 
@@ -71,12 +71,12 @@ class CustomAgent:
             action = Action(tool=storable(decision.action.tool, 64))
             decision = replace(decision, action=action, refusal=Outcome.of("no_action", flaw))
         elif decision.refusal:
-            refusal = Outcome.of("no_action", storable(decision.refusal.message, _MAX_THOUGHT_LENGTH))
+            refusal = Outcome.of("no_action", storable(decision.refusal.message, _MAX_MESSAGE_LENGTH))
             decision = replace(decision, refusal=refusal)
         tokens = (
             None if decision.tokens is None else validate(Tokens, decision.tokens, f"{self._spec}: tokens")
         )
-        return replace(decision, thought=storable(str(decision.thought), _MAX_THOUGHT_LENGTH), tokens=tokens)
+        return replace(decision, thought=storable(str(decision.thought), MAX_THOUGHT_LENGTH), tokens=tokens)
 
 
 @contextmanager
@@ -90,4 +90,4 @@ def _failing_the_episode() -> Iterator[None]:
         traceback.print_exc()
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
-        raise ForfeitError("crashed", storable(cause, _MAX_THOUGHT_LENGTH)) from error
+        raise ForfeitError("crashed", storable(cause, _MAX_MESSAGE_LENGTH)) from error

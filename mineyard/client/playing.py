@@ -13,18 +13,9 @@ from mineyard._util.jsonfiles import MIB, quote, storable
 from mineyard._util.network import THIS_MACHINE
 from mineyard._util.settings import current_settings
 from mineyard._util.validation import validate
-from mineyard.client.protocol import (
-    MAX_THOUGHT_LENGTH,
-    PATH,
-    STEP_SECONDS,
-    ActionMessage,
-    Play,
-    Result,
-    Start,
-    Turn,
-)
+from mineyard.client.protocol import PATH, STEP_SECONDS, ActionMessage, Play, Result, Start, Turn
 from mineyard.core.actions import ActionSpace, Outcome
-from mineyard.core.agent import Briefing, Decision
+from mineyard.core.agent import MAX_THOUGHT_LENGTH, Briefing, Decision
 from mineyard.core.observation import Observation
 from mineyard.errors import InputError, PlatformError
 

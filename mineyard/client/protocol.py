@@ -14,7 +14,6 @@ from mineyard.core.world import MAX_SEED
 PATH = "/ws/v1/play/"
 MAX_MESSAGE_BYTES = 16 * KIB
 MAX_MESSAGE_DEPTH = 10
-MAX_THOUGHT_LENGTH = 2000
 STEP_SECONDS = 60
 
 

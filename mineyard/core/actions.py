@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, NonNegativeInt
 
 from mineyard._util.records import Record
+from mineyard.rules.constants import TOOL_FAULTS
 
 ActionSpace = Literal["tools", "skills"]
 Fault = Literal["agent", "world"]
@@ -18,20 +19,7 @@ FAULT_BY_CODE: dict[str, Fault | None] = {
     "reply_refused": "agent",
     "reply_filtered": "agent",
     "unknown_tool": "agent",
-    "bad_arguments": "agent",
-    "missing_item": "agent",
-    "missing_ingredient": "agent",
-    "missing_station": "agent",
-    "wrong_tool": "agent",
-    "not_possible": "agent",
-    "inventory_full": "agent",
-    "not_found": "world",
-    "no_path": "world",
-    "target_gone": "world",
-    "drop_lost": "world",
-    "refused": "world",
-    "interrupted": "world",
-    "timeout": "world",
+    **TOOL_FAULTS,
 }
 UNUSABLE_REPLY_CODES = ("no_action", "reply_cut", "reply_refused", "reply_filtered")
 """The step was spent, and nothing reached the game."""

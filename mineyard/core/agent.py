@@ -11,6 +11,9 @@ from mineyard.core.trace import Forfeit
 from mineyard.core.usage import Tokens
 from mineyard.errors import MineyardError
 
+MAX_THOUGHT_LENGTH = 2000
+"""A longer thought is cut to so many characters, whichever agent it comes from."""
+
 
 @dataclass(frozen=True)
 class Briefing:

@@ -5,11 +5,10 @@ import math
 from pydantic import Field
 
 from mineyard._util.records import Record
+from mineyard.rules.constants import TIMES_OF_DAY
 
-NIGHTFALL = 13000
+NIGHTFALL = TIMES_OF_DAY["night"]
 DAWN = 23000
-DAY_TICKS = 24000
-TICKS_PER_SECOND = 20
 
 Cell = tuple[int, int, int]
 """The x, y and z of a block."""

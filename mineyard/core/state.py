@@ -2,6 +2,7 @@ from pydantic import Field, NonNegativeInt
 
 from mineyard._util.records import Record
 from mineyard.core.observation import Position
+from mineyard.rules.constants import MAX_FOOD, MAX_HEALTH
 
 
 class State(Record):
@@ -10,8 +11,8 @@ class State(Record):
     tick: NonNegativeInt = 0
     """Game ticks since the episode began."""
     position: Position
-    health: float = 20
-    food: int = 20
+    health: float = MAX_HEALTH
+    food: int = MAX_FOOD
     inventory: dict[str, NonNegativeInt] = Field(default_factory=dict)
     """Without what is worn."""
     held: str | None = None

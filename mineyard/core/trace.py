@@ -8,10 +8,11 @@ from pydantic import Field, JsonValue, ValidationError
 
 from mineyard._util.records import Record
 from mineyard.core.actions import Action, ActionSpace, Call, Event, Outcome
-from mineyard.core.observation import TICKS_PER_SECOND, Observation
+from mineyard.core.observation import Observation
 from mineyard.core.state import State
 from mineyard.core.task import Task
 from mineyard.core.usage import Prices, ServedModel, Tokens, Usage
+from mineyard.rules.constants import TICKS_PER_SECOND
 
 Forfeit = Literal["token_cap", "cost_cap", "stalled", "disconnected", "timed_out", "crashed"]
 """Failures that the agent's side declares, and the game cannot see."""

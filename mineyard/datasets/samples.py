@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from mineyard import rules
 from mineyard.core.observation import DAWN, NIGHTFALL, Observation
 from mineyard.datasets.vocabulary import MAX_NAME_LENGTH, NO_STRUCTURE, Plan, canonical_plan, canonical_task
+from mineyard.rules.constants import MAX_HEALTH
 
 SampleId = int | str
-FULL_HEALTH = 20
 RETURN = "return"
 """The extra field that holds a sample's return, from 0 to 1. Without it, that is its chance of working."""
 REASONING_OUTDATED = "reasoning_outdated"
@@ -36,7 +36,7 @@ class Query(NamedTuple):
     """None is the surface, and so is any height above it."""
     inventory: tuple[tuple[str, int], ...] = ()
     """Sorted by item."""
-    health: float = FULL_HEALTH
+    health: float = MAX_HEALTH
     time_of_day: str = "day"
 
     @property
@@ -110,7 +110,7 @@ class Sample:
             tuple(sorted({*(self.nearby_structures or ())} - {NO_STRUCTURE})),
             self.y_level,
             tuple(sorted(entry for entry in self.inventory.items() if entry[1])) if self.inventory else (),
-            FULL_HEALTH if self.health is None else self.health,
+            MAX_HEALTH if self.health is None else self.health,
             self.time_of_day or "day",
         )
         object.__setattr__(self, "_query", query)

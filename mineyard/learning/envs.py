@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium import spaces
 
 from mineyard.core.actions import Action
-from mineyard.core.observation import TICKS_PER_SECOND
 from mineyard.core.task import Task
 from mineyard.errors import InputError
 from mineyard.learning.settings import check_trainable
+from mineyard.rules.constants import TICKS_PER_SECOND
 from mineyard.sim.compiling import Array, Struct
 from mineyard.sim.contexts import in_context
 from mineyard.sim.engine import FIRST_TRAINING_SEED, TRAINING_SEEDS, Simulator, task_for

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from mineyard import rules
 from mineyard._util.jsonfiles import quote
 from mineyard._util.suggestions import did_you_mean
-from mineyard.core.task.names import HIGHEST_Y, LOWEST_Y
 from mineyard.datasets.goals import task_named
 from mineyard.datasets.matching import suggest_steps
-from mineyard.datasets.samples import FULL_HEALTH, REASONING_OUTDATED, Query, Sample, SampleId
+from mineyard.datasets.samples import REASONING_OUTDATED, Query, Sample, SampleId
 from mineyard.datasets.splits import PARTS, Part, Split
 from mineyard.datasets.vocabulary import BIOMES, NO_STRUCTURE, STRUCTURES, TASKS, TIMES, Plan
 from mineyard.planning.prerequisites import out_of_order
 from mineyard.planning.routes import fitting_structures
+from mineyard.rules.constants import MAX_HEALTH, MAX_Y, MIN_Y
 from mineyard.skills.table import SKILLS
 
 CHECKER_VERSION = 1
@@ -122,10 +122,10 @@ def _context_flaws(sample: Sample, query: Query) -> Iterator[tuple[str, str]]:
             yield "unknown_item", _unknown("item", item)
         if count < 0:
             yield "bad_value", f"The inventory holds {count} of {quote(item)}."
-    if query.y_level is not None and not LOWEST_Y <= query.y_level <= HIGHEST_Y:
-        yield "bad_value", f"y_level is {query.y_level}, and the world spans {LOWEST_Y} to {HIGHEST_Y}."
-    if not 0 < query.health <= FULL_HEALTH:
-        yield "bad_value", f"health is {query.health:g}, and must be above 0 and at most {FULL_HEALTH}."
+    if query.y_level is not None and not MIN_Y <= query.y_level <= MAX_Y:
+        yield "bad_value", f"y_level is {query.y_level}, and the world spans {MIN_Y} to {MAX_Y}."
+    if not 0 < query.health <= MAX_HEALTH:
+        yield "bad_value", f"health is {query.health:g}, and must be above 0 and at most {MAX_HEALTH}."
     if query.time_of_day not in TIMES:
         yield "bad_value", f"time_of_day is {quote(query.time_of_day)}. Use one of: {', '.join(TIMES)}."
 

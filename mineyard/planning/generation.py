@@ -7,17 +7,18 @@ from itertools import islice
 from mineyard._util.jsonfiles import quote
 from mineyard._util.suggestions import did_you_mean
 from mineyard.datasets.goals import task_named
-from mineyard.datasets.samples import FULL_HEALTH, Query, Sample
+from mineyard.datasets.samples import Query, Sample
 from mineyard.datasets.vocabulary import BIOMES, TASKS, TIMES, Plan, canonical_task
 from mineyard.errors import InputError
 from mineyard.planning.execution import execute
 from mineyard.planning.routes import fitting_structures, with_village
 from mineyard.planning.search import best_plan, cost_of
 from mineyard.planning.simulation import PlanSimulation
+from mineyard.rules.constants import MAX_HEALTH
 from mineyard.rules.files import read_rules
 
 SOURCE = "generated"
-_HEALTHS = (FULL_HEALTH, FULL_HEALTH, 16, 12, 8)
+_HEALTHS = (MAX_HEALTH, MAX_HEALTH, 16, 12, 8)
 _ODDS_AND_ENDS = {
     **{"oak_log": 10, "oak_planks": 16, "stick": 6, "cobblestone": 20, "coal": 5, "torch": 10, "bread": 3},
     **{"raw_iron": 6, "iron_ingot": 8, "crafting_table": 1, "furnace": 1},

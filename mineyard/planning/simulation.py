@@ -10,12 +10,13 @@ import numpy as np
 from mineyard._util.jsonfiles import quote
 from mineyard.core.task import Rule, Setup
 from mineyard.core.task.disturbances import STATIONS
-from mineyard.core.task.names import HIGHEST_Y, LOWEST_Y, MAX_COUNT
+from mineyard.core.task.names import MAX_COUNT
 from mineyard.datasets.goals import Head, head_start, task_named
 from mineyard.datasets.samples import Query
 from mineyard.datasets.vocabulary import Plan
 from mineyard.errors import InputError
 from mineyard.rules import ITEMS, STRUCTURES
+from mineyard.rules.constants import MAX_Y, MIN_Y
 from mineyard.rules.resources import resource_of
 from mineyard.sim.calibration.file import SHIPPED, Calibration, read_calibration
 from mineyard.sim.calibration.model import compile_model
@@ -102,7 +103,7 @@ class PlanSimulation:
         self._states = np.zeros(1, runs.RUN)
         self._state = self._states[0]
         self._now = self._episodes[runs.NOW]
-        level = HIGHEST_Y if query.y_level is None else min(max(query.y_level, LOWEST_Y + 1), HIGHEST_Y)
+        level = MAX_Y if query.y_level is None else min(max(query.y_level, MIN_Y + 1), MAX_Y)
         place = _BIOMES.get(query.biome, _BIOMES["plains"]), _site_bits(query.structures), level
         held = [
             number

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from mineyard.rules.constants import SMELT_TICKS
 from mineyard.rules.files import read_rules
 from mineyard.rules.registry import ITEMS
-
-SMELT_TICKS = 200
 
 
 @dataclass(frozen=True)

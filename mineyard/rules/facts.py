@@ -2,14 +2,8 @@
 
 from typing import Any
 
-from mineyard.rules.crafting import (
-    SMELT_TICKS,
-    Recipe,
-    burn_ticks,
-    recipes_for,
-    smelting_inputs,
-    smelting_product,
-)
+from mineyard.rules.constants import SMELT_TICKS
+from mineyard.rules.crafting import Recipe, burn_ticks, recipes_for, smelting_inputs, smelting_product
 from mineyard.rules.registry import BLOCKS, FOODS, ITEMS
 from mineyard.rules.sources import MOBS, Drop, armor_slot, block_drops, blocks_dropping, mobs_dropping
 

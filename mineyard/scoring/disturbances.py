@@ -12,7 +12,7 @@ from mineyard._util.validation import validate
 from mineyard.core.actions import Action
 from mineyard.core.task import Task
 from mineyard.core.trace import Step
-from mineyard.rules.crafting import SMELT_TICKS
+from mineyard.rules.constants import SMELT_TICKS
 from mineyard.scoring.progress import Inventory, inventories_of, possessions
 from mineyard.scoring.steps import listed, named_item
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mineyard.core.task import Task
+from mineyard.rules.constants import MAX_FOOD, STARTING_SATURATION
 from mineyard.sim.calibration.file import Calibration, current_calibration
 from mineyard.sim.calibration.model import compile_model
 from mineyard.sim.compiling import Array, Struct, compiled, roll, roll_below
@@ -24,7 +25,6 @@ from mineyard.sim.mechanics.surroundings import (
     survey_land,
     survey_rock,
 )
-from mineyard.sim.mechanics.survival import STARTING_SATURATION
 from mineyard.sim.rewards import PARTS, claim_nodes, reward
 from mineyard.sim.scenarios import compile_tasks, structure_bits
 
@@ -44,7 +44,7 @@ def begin(s: Struct, scenario: Struct, model: Struct, seed: int, contexts: bool)
     s.seconds = s.x = s.z = 0
     s.status, s.result, s.tried_looting = r.RUNNING, r.OK, False
     s.health, s.facts[FOOD], s.time_of_day = scenario.health, scenario.food, scenario.time_of_day
-    s.saturation = STARTING_SATURATION if scenario.food == 20 else 0
+    s.saturation = STARTING_SATURATION if scenario.food == MAX_FOOD else 0
     for kind in range(len(t.PICKAXE)):
         s.worn_down[kind] = 0
     for station in range(len(t.STATION_ITEM)):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mineyard import rules
-from mineyard.core.observation import DAY_TICKS
 from mineyard.core.task.disturbances import STATIONS
+from mineyard.rules.constants import DAY_TICKS, MAX_FOOD, MAX_HEALTH, RADAR_RANGE
 from mineyard.rules.methods import PICKAXES
 from mineyard.sim.compiling import Array, Struct, compiled
 from mineyard.sim.layout import tables as t
@@ -14,9 +14,7 @@ from mineyard.sim.layout.records import DEEDS, OK
 from mineyard.sim.layout.sources import SITE, SOURCES
 from mineyard.sim.mechanics.inventory import uses_left
 from mineyard.sim.mechanics.procedures import allows
-from mineyard.sim.mechanics.surroundings import RADAR_RANGE
-from mineyard.sim.mechanics.survival import FULL_HEALTH, is_night
-from mineyard.skills.mask import FULL_FOOD
+from mineyard.sim.mechanics.survival import is_night
 from mineyard.skills.table import SKILLS
 
 _COUNTED = [name for name in t.RESOURCES if name not in rules.ITEMS or rules.ITEMS[name].stack > 1]
@@ -60,8 +58,8 @@ def _clip(value: float) -> float:
 @compiled
 def encode(s: Struct, scenario: Struct, out: Array) -> None:
     """`out` has room for the context only if the policy is to see it."""
-    out[0] = _clip(s.health / FULL_HEALTH)
-    out[1] = s.facts[FOOD] / FULL_FOOD
+    out[0] = _clip(s.health / MAX_HEALTH)
+    out[1] = s.facts[FOOD] / MAX_FOOD
     out[2], out[3], out[4] = _clip(s.x / _FARTHEST), _clip(s.facts[Y] / _HIGHEST), _clip(s.z / _FARTHEST)
     out[5] = _clip(max(s.facts[DEPTH], 0) / _HIGHEST)
     out[6], out[7] = int(s.time_of_day) / DAY_TICKS, not is_night(s)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mineyard.core.observation import NIGHTFALL
 from mineyard.core.task import Point, Rule, Setup, Task
-from mineyard.core.task.setup import DIFFICULTIES
 from mineyard.errors import InputError
+from mineyard.rules.constants import DIFFICULTY_IDS, MAX_FOOD, MAX_HEALTH, TIMES_OF_DAY
 from mineyard.sim.compiling import Array, Struct
 from mineyard.sim.layout import facts
 from mineyard.sim.layout.conditions import is_won
@@ -16,10 +15,8 @@ from mineyard.sim.layout.facts import BIOMES, INDEX, STRUCTURES, UNBOUNDED
 from mineyard.sim.layout.records import DEEDS, MAX_GOAL_ROWS, SCENARIO
 from mineyard.sim.layout.sources import KINDS, SOURCES
 from mineyard.sim.layout.tables import RESOURCES
-from mineyard.sim.mechanics.survival import FULL_HEALTH, PEACEFUL
-from mineyard.skills.mask import FULL_FOOD
+from mineyard.sim.mechanics.survival import PEACEFUL
 
-_TIMES = {None: 1000, "day": 1000, "noon": 6000, "night": NIGHTFALL, "midnight": 18000}
 _MEMBERS = {group: set(members) for members, group in facts.GROUPS.items()}
 
 
@@ -49,10 +46,10 @@ def _set_up(scenario: Struct, setup: Setup) -> None:
     scenario["structures"] = structure_bits(setup.structures)
     level = setup.teleport.y if isinstance(setup.teleport, Point) else setup.y_level
     scenario["y"] = UNBOUNDED if level is None else level
-    scenario["health"] = setup.health or FULL_HEALTH
-    scenario["food"] = FULL_FOOD if setup.food is None else setup.food
-    scenario["time_of_day"] = setup.time if isinstance(setup.time, int) else _TIMES[setup.time]
-    scenario["difficulty"] = DIFFICULTIES.index(setup.difficulty)
+    scenario["health"] = setup.health or MAX_HEALTH
+    scenario["food"] = MAX_FOOD if setup.food is None else setup.food
+    scenario["time_of_day"] = setup.time if isinstance(setup.time, int) else TIMES_OF_DAY[setup.time or "day"]
+    scenario["difficulty"] = DIFFICULTY_IDS[setup.difficulty]
     scenario["daylight_cycle"] = setup.gamerules.get("doDaylightCycle", True)
     scenario["mob_spawning"] = (
         setup.gamerules.get("doMobSpawning", True) and scenario["difficulty"] != PEACEFUL

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from mineyard import rules
 from mineyard.core.actions import Action, Event, Outcome
-from mineyard.core.observation import TICKS_PER_SECOND, Creature, Landmark, Observation, Position, Sighting
+from mineyard.core.observation import Creature, Landmark, Observation, Position, Sighting
 from mineyard.core.state import State
 from mineyard.core.task import Task
 from mineyard.core.task.disturbances import (
@@ -23,6 +23,7 @@ from mineyard.core.task.disturbances import (
 )
 from mineyard.core.world import MAX_SEED, Performed
 from mineyard.errors import InputError
+from mineyard.rules.constants import TICKS_PER_SECOND
 from mineyard.rules.methods import PICKAXES
 from mineyard.sim.calibration.file import Calibration, current_calibration
 from mineyard.sim.calibration.model import compile_model

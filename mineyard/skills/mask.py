@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from mineyard import rules
 from mineyard.core.actions import Outcome
 from mineyard.core.observation import Observation
-from mineyard.rules.crafting import SMELT_TICKS
+from mineyard.rules.constants import MAX_FOOD, SMELT_TICKS
 from mineyard.rules.methods import FUELS, PICKAXES, Method
 from mineyard.skills.table import BUILDING_BLOCKS, SKILLS, STATION_RANGE, Skill, methods_of
 
-FULL_FOOD = 20
 UNDERGROUND = 4
 """Blocks below the surface."""
 LEVEL_SLACK = 4
@@ -61,7 +60,7 @@ def obstacle(skill: Skill, seen: Observation) -> Outcome | None:
             return _needs(BUILDING_BLOCKS, skill.amount, held)
         case "eat":
             return _needs(tuple(rules.FOODS), 1, held) or _unless(
-                seen.food < FULL_FOOD, "The food bar is full."
+                seen.food < MAX_FOOD, "The food bar is full."
             )
         case "descend":
             above = skill.level is not None and seen.position.y > skill.level + LEVEL_SLACK

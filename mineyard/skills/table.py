@@ -6,6 +6,7 @@ from functools import cached_property
 from mineyard import rules
 from mineyard._util.suggestions import did_you_mean
 from mineyard.core.actions import ActionSpec
+from mineyard.rules.constants import RADAR_RANGE
 from mineyard.rules.files import read_rules
 from mineyard.rules.methods import Method, methods_for
 from mineyard.rules.resources import matching
@@ -33,7 +34,7 @@ class Skill:
     parts: tuple[str, ...] = ()
     level: int | None = None
     """Where a descent ends, or the highest that gathering can start."""
-    range: int = 48
+    range: int = RADAR_RANGE
     aliases: tuple[str, ...] = ()
 
     @cached_property

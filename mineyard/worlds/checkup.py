@@ -11,6 +11,7 @@ from mineyard.core.minecraft_versions import DEFAULT_RULES
 from mineyard.core.observation import Cell
 from mineyard.core.state import State
 from mineyard.errors import PlatformError
+from mineyard.rules.constants import MAX_FOOD, MAX_HEALTH
 from mineyard.tasks import parse_task
 from mineyard.worlds.minecraft import MinecraftWorld
 from mineyard.worlds.session import BotSession
@@ -100,10 +101,15 @@ def check_world(world: MinecraftWorld) -> Iterator[Check]:
     try:
         doctor, patient = world.begin_match({_DOCTOR: task, _PATIENT: idler}, 0)
         state = doctor.state()
-        as_asked = (state.inventory, state.worn) == (
-            _GIFTS,
-            ["iron_boots"],
-        ) and state.health < 20 > state.food
+        as_asked = (
+            (state.inventory, state.worn)
+            == (
+                _GIFTS,
+                ["iron_boots"],
+            )
+            and state.health < MAX_HEALTH
+            and state.food < MAX_FOOD
+        )
         yield Check(
             "task setup", as_asked, f"health {state.health}, food {state.food}, {len(state.inventory)} items"
         )

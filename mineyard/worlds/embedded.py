@@ -12,6 +12,7 @@ from mineyard.core.task.disturbances import SpawnMob
 from mineyard.core.task.setup import Setup
 from mineyard.errors import InputError
 from mineyard.rules import MOBS
+from mineyard.rules.constants import GAME_VERSION
 from mineyard.worlds.console.commands import Console
 from mineyard.worlds.console.rcon import Rcon
 from mineyard.worlds.minecraft import MinecraftWorld
@@ -94,6 +95,6 @@ class EmbeddedWorld(MinecraftWorld):
         bridge = self.warm()
         if self._console is None:
             assert bridge.rcon_port is not None
-            self._console = Console(Rcon("127.0.0.1", bridge.rcon_port, bridge.secret), Release("1.20.1"))
+            self._console = Console(Rcon("127.0.0.1", bridge.rcon_port, bridge.secret), Release(GAME_VERSION))
         bridge.request("reset", world=world, usernames=usernames)
         return RunningWorld(bridge, self._console, None, cancelled)

@@ -4,11 +4,12 @@ from typing import Any
 
 from mineyard import rules
 from mineyard.core.actions import Action, Event, Outcome
-from mineyard.core.observation import TICKS_PER_SECOND, Cell, Observation, Position
+from mineyard.core.observation import Cell, Observation, Position
 from mineyard.core.state import State
 from mineyard.core.task import Task
 from mineyard.core.task.disturbances import Disturbance
 from mineyard.core.world import Performed
+from mineyard.rules.constants import RECOVERY_SECONDS, TICKS_PER_SECOND
 from mineyard.rules.facts import facts_about
 from mineyard.worlds.bot.bridge import WATCHDOG_SECONDS, Bridge
 from mineyard.worlds.bot.tools import ReadData, Stop, Tool, check_call
@@ -18,7 +19,7 @@ from mineyard.worlds.console.landmarks import MARKERS, Landmarks
 from mineyard.worlds.console.state_reader import StateReader
 from mineyard.worlds.real.clock import RealClock
 
-_RESPAWN_LEVEL = 4
+_RESPAWN_LEVEL = len(RECOVERY_SECONDS)
 
 
 class RunningWorld:

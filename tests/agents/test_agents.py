@@ -128,6 +128,10 @@ def test_what_a_class_returns_is_made_fit_for_a_trace(custom):
     assert (decision.thought, decision.action.args, decision.refusal.code) == ("\ufffd", {}, "no_action")
 
 
+def test_a_class_s_thought_is_cut_like_any_other(custom):
+    assert len(custom("Decision('x' * 3000, Action(tool='jump'))").decide(observe(), None).thought) == 2000
+
+
 def test_a_class_that_returns_no_decision_is_told_so(custom):
     with pytest.raises(InputError, match=r'must return Decision\(thought, Action\), not "jump"'):
         custom("'jump'").decide(observe(), None)

@@ -1,6 +1,8 @@
 /** Corrects minecraft-data for versions after 1.20.1, and gives what was renamed its 1.20.1 name back. */
+
 import minecraftData from 'minecraft-data'
-import { GAME_VERSION, readRules } from '../rules/data.ts'
+import { GAME_VERSION } from '../rules/constants.ts'
+import { readRules } from '../rules/data.ts'
 
 type GameData = ReturnType<typeof minecraftData>
 type Protocol = { play: { toClient: { types: Record<string, [string, { name: string; type: unknown }[]]> } } }

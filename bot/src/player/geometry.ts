@@ -1,4 +1,5 @@
 import { Vec3 } from 'vec3'
+import type { COMPASS } from '../rules/constants.ts'
 
 export interface Point {
   x: number
@@ -8,7 +9,6 @@ export interface Point {
 
 export const EYE_HEIGHT = 1.62
 
-export const COMPASS = { north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] } as const
 export type Direction = keyof typeof COMPASS
 
 /** In the order of the protocol's face numbers. */

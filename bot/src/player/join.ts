@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream'
 import mineflayer, { type BotOptions } from 'mineflayer'
-import { GAME_VERSION } from '../rules/data.ts'
+import { GAME_VERSION } from '../rules/constants.ts'
 import { cacheDataLookups } from './data-cache.ts'
 import { correctGameData } from './game-data.ts'
 import { Player } from './player.ts'
@@ -13,6 +13,7 @@ const MAX_STALL_MS = 180_000
 const THROTTLE_MS = 4500
 const MAX_LOGINS = 4
 const SETTLE_TICKS = 600
+/** In chunks. It must cover the radar's range. */
 const VIEW_DISTANCE = 3
 
 cacheDataLookups()

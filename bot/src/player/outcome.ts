@@ -1,19 +1,4 @@
-/** Python's `FAULT_BY_CODE` says whose fault each code is. */
-export type FailureCode =
-  | 'bad_arguments'
-  | 'missing_item'
-  | 'missing_ingredient'
-  | 'missing_station'
-  | 'wrong_tool'
-  | 'not_possible'
-  | 'inventory_full'
-  | 'not_found'
-  | 'no_path'
-  | 'target_gone'
-  | 'drop_lost'
-  | 'refused'
-  | 'interrupted'
-  | 'timeout'
+import type { FailureCode } from '../rules/constants.ts'
 
 export interface Report {
   message: string

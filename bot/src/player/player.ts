@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { Bot } from 'mineflayer'
 import { Vec3 } from 'vec3'
-import { TICK_MS } from '../rules/time.ts'
+import { TICK_MS } from '../rules/constants.ts'
 import { EYE_HEIGHT, type Point, yawTowards } from './geometry.ts'
 import { Failure, type GameEvent } from './outcome.ts'
 import { BlockView } from './perception/blocks.ts'

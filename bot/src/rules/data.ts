@@ -2,8 +2,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
-export const GAME_VERSION = '1.20.1'
-
 // A checkout has `bot/` beside the Python package; a wheel has it inside.
 const FOLDER = ['../../../mineyard/rules/data/', '../../../rules/data/']
   .map((relative) => fileURLToPath(new URL(relative, import.meta.url)))

@@ -10,5 +10,3 @@ export interface Recipe {
 }
 
 export const RECIPES = readRules<{ recipes: Recipe[] }>('registry').recipes
-
-export const SMELT_TICKS = 200

@@ -1,6 +1,6 @@
 import { type Entity, isMob } from '../player/perception/entities.ts'
-import { RADAR_RANGE } from '../player/perception/radar.ts'
 import type { Player } from '../player/player.ts'
+import { RADAR_RANGE } from '../rules/constants.ts'
 
 /** Positions count sixteenths of a block, and angles degrees. */
 const PER_BLOCK = 16

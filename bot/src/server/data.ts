@@ -1,6 +1,8 @@
 /** The game's registry, its texts, and our rule files, as the server reads them. */
+
 import minecraftData from 'minecraft-data'
-import { GAME_VERSION, readRules } from '../rules/data.ts'
+import { GAME_VERSION } from '../rules/constants.ts'
+import { readRules } from '../rules/data.ts'
 
 export const registry = minecraftData(GAME_VERSION)
 

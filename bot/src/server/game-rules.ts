@@ -1,3 +1,4 @@
+import { DIFFICULTY_IDS, WEATHER_LEVELS } from '../rules/constants.ts'
 import { readRules } from '../rules/data.ts'
 
 type Switch =
@@ -24,8 +25,8 @@ export const DEFAULT_RULES = Object.fromEntries(
   ]),
 ) as GameRules
 
-export const DIFFICULTIES = ['peaceful', 'easy', 'normal', 'hard'] as const
-export type Difficulty = (typeof DIFFICULTIES)[number]
+export type Difficulty = keyof typeof DIFFICULTY_IDS
+export const DIFFICULTIES = Object.keys(DIFFICULTY_IDS) as Difficulty[]
 
-export const WEATHERS = ['clear', 'rain', 'thunder'] as const
-export type Weather = (typeof WEATHERS)[number]
+export type Weather = keyof typeof WEATHER_LEVELS
+export const WEATHERS = Object.keys(WEATHER_LEVELS) as Weather[]

@@ -1,4 +1,5 @@
 /** The state of one running world, and its tick. */
+import { DAY_TICKS } from '../rules/constants.ts'
 import type { Entity } from './entities/entity.ts'
 import { Spawner } from './entities/spawning.ts'
 import { DEFAULT_RULES, type Difficulty, type GameRules, type Weather } from './game-rules.ts'
@@ -12,7 +13,6 @@ import { nameOf } from './world/blocks.ts'
 import { keyOf, type Point } from './world/geometry.ts'
 import { World } from './world/world.ts'
 
-export const DAY_TICKS = 24000
 /** As in vanilla, a moving entity's position is sent every third tick. */
 const POSITION_INTERVAL = 3
 

@@ -1,6 +1,7 @@
 /** A survival server for protocol 1.20.1. The same inputs at the same ticks always give the same packets. */
+
 import type { Duplex } from 'node:stream'
-import { TICK_MS } from '../rules/time.ts'
+import { TICK_MS } from '../rules/constants.ts'
 import { runCommand } from './console/index.ts'
 import { translate } from './data.ts'
 import { Game } from './game.ts'

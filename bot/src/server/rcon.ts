@@ -1,15 +1,16 @@
 /** The remote console, as strict as vanilla's, so that a client that works here works there. */
+
 import { once } from 'node:events'
 import net from 'node:net'
+import { MAX_COMMAND_LENGTH, RCON_PIECE_LENGTH } from '../rules/constants.ts'
 import { matchesSecret } from '../secrets.ts'
 
 const [RESPONSE, COMMAND, LOGIN] = [0, 2, 3]
 const LOGIN_RESPONSE = 2
 const REFUSED = -1
-/** Vanilla reads this much at once, which leaves 1,446 bytes for a command. */
-const MAX_PACKET_BYTES = 1460
 const FRAME_BYTES = 14
-const REPLY_CHARACTERS = 4096
+/** Vanilla reads this much at once. */
+const MAX_PACKET_BYTES = FRAME_BYTES + MAX_COMMAND_LENGTH
 
 function packet(id: number, type: number, text: string): Buffer {
   const bytes = Buffer.alloc(FRAME_BYTES + Buffer.byteLength(text))
@@ -25,8 +26,8 @@ function serveClient(socket: net.Socket, run: (line: string) => string, password
   const reply = (id: number, text: string) => {
     let start = 0
     do {
-      socket.write(packet(id, RESPONSE, text.slice(start, start + REPLY_CHARACTERS)))
-      start += REPLY_CHARACTERS
+      socket.write(packet(id, RESPONSE, text.slice(start, start + RCON_PIECE_LENGTH)))
+      start += RCON_PIECE_LENGTH
     } while (start < text.length)
   }
   socket.on('error', () => socket.destroy())

@@ -8,7 +8,8 @@ import { Vec3 } from 'vec3'
 import { rightClick } from '../../src/player/actions/right-click.ts'
 import { correctGameData } from '../../src/player/game-data.ts'
 import { adaptToRealServer } from '../../src/player/real-server.ts'
-import { GAME_VERSION, readRules } from '../../src/rules/data.ts'
+import { GAME_VERSION } from '../../src/rules/constants.ts'
+import { readRules } from '../../src/rules/data.ts'
 
 const PROTOCOLS = readRules<Record<string, string>>('protocols')
 const LATER = [...new Set(Object.values(PROTOCOLS))].filter((version) => version !== GAME_VERSION)

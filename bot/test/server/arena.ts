@@ -1,13 +1,15 @@
 /** A flat world with stock mineflayer bots in it, on the stepped clock. */
+
 import { once } from 'node:events'
 import { test } from 'node:test'
 import mineflayer from 'mineflayer'
 import { Vec3 } from 'vec3'
 import { installClock } from '../../src/clock/index.ts'
 import { socketPair } from '../../src/clock/sockets.ts'
+import { MIN_Y, WORLD_HEIGHT } from '../../src/rules/constants.ts'
 import { registry } from '../../src/server/data.ts'
 import { GameServer } from '../../src/server/index.ts'
-import { blockIndex, MIN_Y, WORLD_HEIGHT } from '../../src/server/terrain/types.ts'
+import { blockIndex } from '../../src/server/terrain/types.ts'
 import { stateOf } from '../../src/server/world/blocks.ts'
 
 export const clock = installClock()

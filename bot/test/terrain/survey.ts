@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
+import { MIN_Y } from '../../src/rules/constants.ts'
 import { registry } from '../../src/server/data.ts'
 import { createTerrain } from '../../src/server/terrain/index.ts'
-import { blockIndex, MIN_Y } from '../../src/server/terrain/types.ts'
+import { blockIndex } from '../../src/server/terrain/types.ts'
 
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.z - b.z)
 

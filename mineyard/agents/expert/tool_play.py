@@ -8,6 +8,7 @@ from mineyard.agents.expert.goals import Goal
 from mineyard.agents.expert.planner import Job
 from mineyard.agents.expert.play import Play, reason
 from mineyard.core.task.success import Area, Rule
+from mineyard.rules.constants import MAX_STACK_SIZE
 from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import Method
 from mineyard.skills.context import Routine, SkillContext
@@ -63,7 +64,7 @@ class ToolPlay(Play):
     def _make(self, job: Job) -> Routine[None]:
         context, method = self.context, job.method
         held = context.seen.inventory
-        times = method.times_possible(held, min(job.times, 64))
+        times = method.times_possible(held, min(job.times, MAX_STACK_SIZE))
         if method.station and not station_nearby(method.station, context.seen):
             yield from set_down(context, method.station)
         elif method.kind == "craft":

@@ -7,7 +7,7 @@ from mineyard._util.jsonfiles import storable
 from mineyard.agents.llm import prompts
 from mineyard.agents.llm.caps import Caps
 from mineyard.core.actions import Action, Outcome
-from mineyard.core.agent import Briefing, Decision
+from mineyard.core.agent import MAX_THOUGHT_LENGTH, Briefing, Decision
 from mineyard.core.observation import Observation
 from mineyard.providers import json_mode
 from mineyard.providers.client import ModelClient
@@ -16,7 +16,6 @@ from mineyard.providers.provider import ContextOverflowError, Conversation, Exch
 from mineyard.providers.tool_format import offered
 
 HISTORY_CHARACTERS = 120_000
-_MAX_THOUGHT_LENGTH = 2000
 _MAX_NAME_LENGTH = 64
 _TOLD_BY_PROVIDER = {
     "endpoint",
@@ -112,13 +111,13 @@ class LLMAgent:
             no_call = "no_action", prompts.NO_JSON if in_text else prompts.NO_CALL
             refusal = Outcome.of(*prompts.UNUSABLE.get(reply.ending, no_call))
             return Decision(
-                storable(reply.text, _MAX_THOUGHT_LENGTH), Action(tool="none"), reply.tokens, refusal
+                storable(reply.text, MAX_THOUGHT_LENGTH), Action(tool="none"), reply.tokens, refusal
             )
         args = dict(call.args)
         stated = args.pop("thought", None)
         return Decision(
             thought=storable(
-                stated if stated and isinstance(stated, str) else reply.text, _MAX_THOUGHT_LENGTH
+                stated if stated and isinstance(stated, str) else reply.text, MAX_THOUGHT_LENGTH
             ),
             action=Action(tool=storable(call.name, _MAX_NAME_LENGTH), args=args),
             tokens=reply.tokens,

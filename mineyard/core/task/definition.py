@@ -13,6 +13,7 @@ from mineyard.core.task.disturbances import Disturbance
 from mineyard.core.task.milestones import Milestone, graph_problems, unknown_milestone
 from mineyard.core.task.setup import Point, Setup
 from mineyard.core.task.success import Rule
+from mineyard.rules.constants import MAX_FOOD
 
 MAX_STEPS = 2000
 
@@ -89,7 +90,7 @@ class Task(Record):
                 yield ["disturbances", index, "after_step"], "Every episode has ended by this step."
             if disturbance.kind == "spawn_mob" and peaceful:
                 yield ["disturbances", index], "No hostile mob can exist when setup.difficulty is peaceful."
-        if peaceful and self.setup.food not in (None, 20):
+        if peaceful and self.setup.food not in (None, MAX_FOOD):
             yield ["setup", "food"], "Nobody gets hungry when setup.difficulty is peaceful."
         needs_dawn = self.success is not None and any(rule.survived for rule in self.success.branches())
         if needs_dawn and self.setup.gamerules.get("doDaylightCycle") is False:

@@ -10,13 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictFloat, Strict
 from mineyard import rules
 from mineyard._util.jsonfiles import quote
 from mineyard._util.suggestions import did_you_mean
+from mineyard.rules.constants import INVENTORY_SLOTS, MAX_STACK_SIZE, MAX_USERNAME_LENGTH, MAX_Y, MIN_Y
 from mineyard.rules.registry import MOB_NAMES
 
 WORLD_BORDER = 29_999_984
-LOWEST_Y = -64
-HIGHEST_Y = 319
-INVENTORY_SLOTS = 36
-MAX_COUNT = INVENTORY_SLOTS * 64
+MAX_COUNT = INVENTORY_SLOTS * MAX_STACK_SIZE
 MAX_ENTRIES = 64
 MAX_OFFSET = 256
 _LISTED_IN_FULL = 16
@@ -75,7 +73,13 @@ Id = Annotated[
     AfterValidator(shaped(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", "an id of up to 64 letters, digits, _ and -")),
 ]
 Username = Annotated[
-    StrictStr, AfterValidator(shaped(r"[A-Za-z0-9_]{3,16}", "a username of 3 to 16 letters, digits and _"))
+    StrictStr,
+    AfterValidator(
+        shaped(
+            rf"[A-Za-z0-9_]{{3,{MAX_USERNAME_LENGTH}}}",
+            f"a username of 3 to {MAX_USERNAME_LENGTH} letters, digits and _",
+        )
+    ),
 ]
 Item = Annotated[StrictStr, AfterValidator(one_of("item", rules.ITEMS))]
 Suffix = Annotated[StrictStr, AfterValidator(_suffix)]
@@ -90,5 +94,5 @@ PatternCounts = Annotated[dict[ItemPattern, Count], BeforeValidator(_distinct_na
 MobCounts = Annotated[dict[Mob, Count], BeforeValidator(_distinct_names)]
 
 Coordinate = Annotated[StrictFloat, Field(ge=-WORLD_BORDER, le=WORLD_BORDER)]
-Height = Annotated[StrictFloat, Field(ge=LOWEST_Y, le=HIGHEST_Y)]
+Height = Annotated[StrictFloat, Field(ge=MIN_Y, le=MAX_Y)]
 Shift = Annotated[StrictInt, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]

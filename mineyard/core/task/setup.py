@@ -16,14 +16,22 @@ from mineyard import rules
 from mineyard._util.jsonfiles import quote
 from mineyard._util.records import Record
 from mineyard._util.validation import reject
-from mineyard.core.observation import DAY_TICKS
 from mineyard.core.task import names
 from mineyard.core.task.gamerules import gamerule_problems
+from mineyard.rules.constants import (
+    DAY_TICKS,
+    DIFFICULTY_IDS,
+    INVENTORY_SLOTS,
+    MAX_FOOD,
+    MAX_HEALTH,
+    MAX_Y,
+    MIN_Y,
+    NBT_ARMOR_SLOTS,
+    TIMES_OF_DAY,
+    WEATHERS,
+)
 
-TIMES = ("day", "noon", "night", "midnight")
-WEATHERS = ("clear", "rain", "thunder")
-DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
-ARMOR_SLOTS = ("head", "chest", "legs", "feet")
+ARMOR_SLOTS = tuple(NBT_ARMOR_SLOTS)
 
 Offset = tuple[names.Shift, names.Shift, names.Shift]
 
@@ -48,10 +56,12 @@ class Summon(Record):
 
 def _time(value: object) -> str | int | None:
     if isinstance(value, str):
-        return names.one_of("time", TIMES)(value)
+        return names.one_of("time", TIMES_OF_DAY)(value)
     if value is None or (type(value) is int and 0 <= value < DAY_TICKS):
         return value
-    raise ValueError(f"Expected {', '.join(TIMES)} or a tick from 0 to {DAY_TICKS - 1}, not {quote(value)}.")
+    raise ValueError(
+        f"Expected {', '.join(TIMES_OF_DAY)} or a tick from 0 to {DAY_TICKS - 1}, not {quote(value)}."
+    )
 
 
 def _teleport(value: object) -> object:
@@ -68,16 +78,16 @@ class Setup(Record):
     gamerules: dict[str, StrictBool | StrictInt] = Field(default_factory=dict)
     time: Annotated[str | int | None, BeforeValidator(_time)] = None
     weather: Annotated[StrictStr, AfterValidator(names.one_of("weather", WEATHERS))] | None = None
-    difficulty: Annotated[StrictStr, AfterValidator(names.one_of("difficulty", DIFFICULTIES))] = "normal"
+    difficulty: Annotated[StrictStr, AfterValidator(names.one_of("difficulty", DIFFICULTY_IDS))] = "normal"
     teleport: Annotated[Literal["spawn"] | Point | None, BeforeValidator(_teleport)] = None
     spawn_offset: Offset | None = None
     biome: Annotated[StrictStr, AfterValidator(names.one_of("biome", rules.BIOMES))] | None = None
     structures: list[Annotated[StrictStr, AfterValidator(names.one_of("structure", rules.STRUCTURES))]] = (
         Field(default_factory=list, max_length=len(rules.STRUCTURES))
     )
-    y_level: Annotated[StrictInt, Field(gt=names.LOWEST_Y, lt=names.HIGHEST_Y)] | None = None
-    health: Annotated[StrictInt, Field(ge=1, le=20)] | None = None
-    food: Annotated[StrictInt, Field(ge=0, le=20)] | None = None
+    y_level: Annotated[StrictInt, Field(gt=MIN_Y, lt=MAX_Y)] | None = None
+    health: Annotated[StrictInt, Field(ge=1, le=MAX_HEALTH)] | None = None
+    food: Annotated[StrictInt, Field(ge=0, le=MAX_FOOD)] | None = None
     clear_inventory: StrictBool = True
     give: list[Gift] = Field(default_factory=list, max_length=names.MAX_ENTRIES)
     armor: dict[Annotated[StrictStr, AfterValidator(names.one_of("slot", ARMOR_SLOTS))], names.Item] = Field(
@@ -104,8 +114,8 @@ class Setup(Record):
     def _fits_the_inventory(cls, give: list[Gift]) -> list[Gift]:
         totals = {gift.item: sum(g.count for g in give if g.item == gift.item) for gift in give}
         slots = sum(-(-count // rules.ITEMS[item].stack) for item, count in totals.items())
-        if slots > names.INVENTORY_SLOTS:
-            raise ValueError(f"These items need {slots} slots, and a player has {names.INVENTORY_SLOTS}.")
+        if slots > INVENTORY_SLOTS:
+            raise ValueError(f"These items need {slots} slots, and a player has {INVENTORY_SLOTS}.")
         return give
 
     @field_validator("armor")

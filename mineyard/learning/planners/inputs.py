@@ -2,7 +2,8 @@
 
 from collections.abc import Container
 
-from mineyard.datasets.samples import FULL_HEALTH, Query
+from mineyard.datasets.samples import Query
+from mineyard.rules.constants import MAX_HEALTH
 from mineyard.rules.resources import count_resources
 
 _AMOUNTS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 32)
@@ -43,7 +44,7 @@ def prompt_of(query: Query, env_aware: bool, known: Container[str] | None = None
         *([query.biome, *query.structures] if env_aware else []),
         *([] if query.y_level is None else [f"at {query.y_level}"]),
         *(["with", *items] if items else []),
-        *([f"health {query.health:.0f}"] if query.health < FULL_HEALTH else []),
+        *([f"health {query.health:.0f}"] if query.health < MAX_HEALTH else []),
         *([] if query.time_of_day == "day" else [query.time_of_day]),
     ]
     return " ".join(parts)

@@ -17,6 +17,7 @@ from mineyard.providers.client import ModelClient
 from mineyard.providers.probe import probe_model
 from mineyard.providers.provider import Conversation, Reply
 from mineyard.providers.settings import DEFAULT_PROMPT, ModelSettings
+from mineyard.rules.constants import MAX_HEALTH
 from mineyard.skills.table import SKILLS
 
 PROMPT_VERSION = 1
@@ -54,7 +55,11 @@ def describe(query: Query, *, context: bool = True) -> str:
         f"Nearby structures: {', '.join(query.structures) or 'none'}",
         f"Y level: {'the surface' if query.y_level is None else query.y_level}",
     ]
-    state = [f"Inventory: {held}", f"Health: {query.health:g} of 20", f"Time of day: {query.time_of_day}"]
+    state = [
+        f"Inventory: {held}",
+        f"Health: {query.health:g} of {MAX_HEALTH}",
+        f"Time of day: {query.time_of_day}",
+    ]
     return "\n".join([f"Task: {query.task}.{goal}{gain}", *(surroundings if context else ()), *state])
 
 

@@ -16,6 +16,7 @@ from mineyard._util.records import Record
 from mineyard._util.settings import current_settings
 from mineyard._util.validation import refuse_newer, validate
 from mineyard.core.task import names
+from mineyard.rules.constants import MIN_Y, SEA_LEVEL
 from mineyard.sim.layout import records as r
 from mineyard.sim.layout.facts import STRUCTURES
 from mineyard.sim.layout.sources import SOURCES
@@ -26,13 +27,12 @@ MAX_BYTES = 8 * MIB
 UNSEEN = 999
 """The distance to a source that the radar does not show."""
 ANY_BIOME = "any"
-SEA_LEVEL = 63
 
 BANK_NAMES = (*SKILLS, *(f"visit/{name}" for name in STRUCTURES), *(f"loot/{name}" for name in STRUCTURES))
 
 Amount = Annotated[float, Field(ge=0, le=30_000)]
 Shift = Annotated[int, Field(ge=-30_000, le=30_000)]
-Draws = Annotated[list[Annotated[float, Field(ge=-64, le=UNSEEN)]], Field(min_length=1, max_length=r.DRAWS)]
+Draws = Annotated[list[Annotated[float, Field(ge=MIN_Y, le=UNSEEN)]], Field(min_length=1, max_length=r.DRAWS)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Biome = Annotated[str, AfterValidator(names.one_of("biome", rules.BIOMES))]
 Biomes = Annotated[list[Biome], Field(min_length=1, max_length=r.DRAWS)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from mineyard import rules
 from mineyard.core.trace import Trace
 from mineyard.errors import InputError
+from mineyard.rules.constants import MAX_FOOD
 from mineyard.rules.methods import FUELS, PICKAXES
 from mineyard.sim.calibration.file import BANK_NAMES, UNSEEN, Calibration, Call
 from mineyard.sim.calibration.fit_terrain import TerrainFit, quantiles, whole_distance
@@ -18,7 +19,6 @@ from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import STRUCTURES
 from mineyard.sim.mechanics.surroundings import AT_SPAWN, ON_TRIP
 from mineyard.sim.mechanics.survival import MAX_ASSAULT_LENGTH, is_night, is_threatened
-from mineyard.skills.mask import FULL_FOOD
 from mineyard.skills.table import BUILDING_BLOCKS, methods_of
 
 _FATAL = 100
@@ -44,7 +44,7 @@ def fit(traces: Sequence[Trace]) -> Calibration:
     hungry = [
         s
         for s in steps
-        if 0 < s.step.observation.food < FULL_FOOD - 2 and s.skill.procedure not in ("eat", "wait")
+        if 0 < s.step.observation.food < MAX_FOOD - 2 and s.skill.procedure not in ("eat", "wait")
     ]
     hunger = sum(max(0, s.step.observation.food - s.step.state.food) for s in hungry)
     assaults = [s for s in steps if _assaulted(s) and is_threatened(s.before) and s.seconds >= 1]

@@ -7,7 +7,8 @@ import numpy as np
 
 from mineyard import rules
 from mineyard.errors import InputError
-from mineyard.sim.calibration.file import ANY_BIOME, BANK_NAMES, SEA_LEVEL, UNSEEN, Calibration, Call
+from mineyard.rules.constants import SEA_LEVEL
+from mineyard.sim.calibration.file import ANY_BIOME, BANK_NAMES, UNSEEN, Calibration, Call
 from mineyard.sim.compiling import Array, Struct
 from mineyard.sim.layout import records as r
 from mineyard.sim.layout.facts import BIOMES, INDEX, STRUCTURES

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mineyard import rules
-from mineyard.core.observation import TICKS_PER_SECOND, Observation
+from mineyard.core.observation import Observation
 from mineyard.core.trace import Step, Trace
+from mineyard.rules.constants import TICKS_PER_SECOND
 from mineyard.rules.methods import PICKAXES
 from mineyard.scoring.progress import possessions
 from mineyard.sim.compiling import Struct

@@ -2,14 +2,22 @@
 
 from mineyard import rules
 from mineyard.core.task.success import Rule
+from mineyard.errors import InputError
+from mineyard.rules.constants import MAX_FOOD
 from mineyard.rules.methods import FUELS, PICKAXES, Method
 from mineyard.sim.layout import facts
 from mineyard.sim.layout.facts import ALWAYS, INDEX, UNBOUNDED, Bound, Condition, both, total
 from mineyard.skills.executor import is_beyond_skills
-from mineyard.skills.mask import FULL_FOOD, LEVEL_SLACK, UNDERGROUND, fuel_capacity
+from mineyard.skills.mask import LEVEL_SLACK, UNDERGROUND, fuel_capacity
 from mineyard.skills.table import BUILDING_BLOCKS, SKILLS, Skill, methods_of
 
 BURNABLE = tuple(fuel for fuel in FUELS if fuel_capacity(fuel, {fuel: 1}))
+
+RULE_KEYS = frozenset(
+    {"inventory", "worn", "owned", "killed_entity", "survived", "sheltered", "reached", "any_of"}
+    | {"stored", "killed_player"}  # No skill brings these about, so a rule with one is never won.
+)
+"""The keys of a success rule that `is_won` takes into account."""
 
 
 def _any_of(items: tuple[str, ...], count: int = 1) -> Condition:
@@ -31,7 +39,7 @@ def can_start(skill: Skill) -> Condition:
         case "enclose":
             return _any_of(BUILDING_BLOCKS, skill.amount)
         case "eat":
-            return both(_any_of(tuple(rules.FOODS)), [[Bound(facts.FOOD, 0, FULL_FOOD - 1)]])
+            return both(_any_of(tuple(rules.FOODS)), [[Bound(facts.FOOD, 0, MAX_FOOD - 1)]])
         case "descend" if skill.level is not None:
             return both(_any_of(PICKAXES), [[Bound(facts.Y, skill.level + LEVEL_SLACK + 1)]])
         case "ascend":
@@ -61,6 +69,7 @@ def _can_make(methods: tuple[Method, ...]) -> Condition:
 
 def is_won(rule: Rule) -> Condition:
     """Leaves out the ways to win that no skill can bring about."""
+    _refuse_unknown_keys(rule)
     if is_beyond_skills(rule):
         return []
     bounds = [
@@ -75,3 +84,10 @@ def is_won(rule: Rule) -> Condition:
     if not rule.any_of:
         return [bounds]
     return both([bounds], [way for branch in rule.any_of for way in is_won(branch)])
+
+
+def _refuse_unknown_keys(rule: Rule) -> None:
+    """A key that was ignored would count as met, and the task as won without it."""
+    used = {key for branch in rule.branches() for key in branch.model_dump(exclude_defaults=True)}
+    if unknown := sorted(used - RULE_KEYS):
+        raise InputError(f"The simulator cannot judge a success rule that has {', '.join(unknown)}.")

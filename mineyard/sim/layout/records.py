@@ -88,7 +88,7 @@ MAX_CALLS = 2**14
 MAX_EXTRAS = 6
 DRAWS = 16
 """A fitted distribution is this many equally likely values."""
-BANDS, BAND_HEIGHT, LOWEST_Y = 12, 16, -64
+BANDS, BAND_HEIGHT = 12, 16
 
 WAY, SUCCEEDED, COUNT, SECONDS, WEAR, MOVED, RISE, END_Y, END_DEPTH, LEFT, DAMAGE, SHELTER, CAVE = range(13)
 

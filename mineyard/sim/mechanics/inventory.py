@@ -1,6 +1,6 @@
 """Gaining, spending and wearing out items."""
 
-from mineyard.core.task.names import INVENTORY_SLOTS
+from mineyard.rules.constants import INVENTORY_SLOTS
 from mineyard.sim.compiling import Struct, compiled, roll, roll_below, roll_between
 from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import FIRST_GROUP, ITEM_COUNT, SLOTS

@@ -1,12 +1,11 @@
 """Crafting, smelting, placing, eating and tidying: the skills that follow from the inventory alone."""
 
-from mineyard.rules.crafting import SMELT_TICKS
+from mineyard.rules.constants import MAX_FOOD, SMELT_TICKS
 from mineyard.sim.compiling import Struct, compiled
 from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import FOOD, ITEM_COUNT, SHELTERED, STANDING, Y, holds
 from mineyard.sim.layout.records import ABSENT
 from mineyard.sim.mechanics.inventory import change, first_held, put_on, spend
-from mineyard.skills.mask import FULL_FOOD
 
 
 @compiled
@@ -113,9 +112,9 @@ def use_up(s: Struct, scenario: Struct, skill: int) -> None:
 @compiled
 def eat(s: Struct, most: int) -> None:
     for meal in range(len(t.MEALS)):
-        while most and s.facts[FOOD] < FULL_FOOD and s.facts[t.MEALS[meal, 0]]:
+        while most and s.facts[FOOD] < MAX_FOOD and s.facts[t.MEALS[meal, 0]]:
             change(s, t.MEALS[meal, 0], -1)
-            s.facts[FOOD] = min(FULL_FOOD, s.facts[FOOD] + t.MEALS[meal, 1])
+            s.facts[FOOD] = min(MAX_FOOD, s.facts[FOOD] + t.MEALS[meal, 1])
             s.saturation = min(max(s.saturation, 0) + t.MEALS[meal, 2], s.facts[FOOD])
             most -= 1
 

@@ -2,16 +2,16 @@
 
 import math
 
+from mineyard.rules.constants import MIN_Y, RADAR_RANGE
 from mineyard.rules.contexts import NEARBY_BLOCKS
 from mineyard.sim.compiling import Struct, compiled, roll, roll_below
 from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import BIOMES, STANDING, STRUCTURES, Y
-from mineyard.sim.layout.records import ABSENT, BAND_HEIGHT, BANDS, DRAWS, LOWEST_Y
+from mineyard.sim.layout.records import ABSENT, BAND_HEIGHT, BANDS, DRAWS
 from mineyard.sim.layout.sources import ROCK, SITE, SOURCES, SURFACE
 from mineyard.sim.mechanics.inventory import change
 from mineyard.skills.table import STATION_RANGE
 
-RADAR_RANGE = 48
 TRIP = 24
 """After a move of this many blocks, other land is in sight."""
 SHIFT = 8
@@ -24,7 +24,7 @@ _BLACKSMITH_FROM_VILLAGE = 12
 
 @compiled
 def band_of(y: int) -> int:
-    return min(max((y - LOWEST_Y) // BAND_HEIGHT, 0), BANDS - 1)
+    return min(max((y - MIN_Y) // BAND_HEIGHT, 0), BANDS - 1)
 
 
 @compiled

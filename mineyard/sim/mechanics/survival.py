@@ -2,21 +2,26 @@
 
 import math
 
-from mineyard.core.observation import DAWN, DAY_TICKS, NIGHTFALL, TICKS_PER_SECOND
+from mineyard.core.observation import DAWN, NIGHTFALL
+from mineyard.rules.constants import (
+    DAY_TICKS,
+    DIFFICULTY_IDS,
+    MAX_HEALTH,
+    MIN_FOOD_TO_HEAL,
+    RADAR_RANGE,
+    TICKS_PER_SECOND,
+)
 from mineyard.sim.compiling import Struct, compiled, roll_below
 from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import DAWNS, FOOD, SHELTERED
 from mineyard.sim.layout.records import DRAWS
-from mineyard.sim.mechanics.surroundings import RADAR_RANGE, choose_kind
+from mineyard.sim.mechanics.surroundings import choose_kind
 
-FULL_HEALTH = 20
-STARTING_SATURATION = 5
 THREAT_DISTANCE = 16
 MAX_ASSAULT_LENGTH = 20
 """A mob that is near does harm for at most this many seconds of a skill."""
-PEACEFUL, EASY, NORMAL, HARD = range(4)
+PEACEFUL, EASY, NORMAL, HARD = DIFFICULTY_IDS.values()
 # Vanilla's numbers.
-_FOOD_TO_HEAL = 18
 _SECONDS_PER_POINT = 4
 _FOOD_PER_POINT_HEALED = 1.5
 _STARVES_TO = (20.0, 10.0, 1.0, 0.0)
@@ -57,9 +62,9 @@ def pass_time(s: Struct, scenario: Struct, model: Struct, seconds: float, restin
     if s.health <= 0:
         return
     hunger = 0.0 if resting else seconds * model.hunger_per_second
-    if scenario.regeneration and s.health < FULL_HEALTH and s.facts[FOOD] >= _FOOD_TO_HEAL:
-        affordable = (s.saturation + s.facts[FOOD] - _FOOD_TO_HEAL + 1) / _FOOD_PER_POINT_HEALED
-        healed = min(FULL_HEALTH - s.health, seconds / _SECONDS_PER_POINT, max(affordable, 0))
+    if scenario.regeneration and s.health < MAX_HEALTH and s.facts[FOOD] >= MIN_FOOD_TO_HEAL:
+        affordable = (s.saturation + s.facts[FOOD] - MIN_FOOD_TO_HEAL + 1) / _FOOD_PER_POINT_HEALED
+        healed = min(MAX_HEALTH - s.health, seconds / _SECONDS_PER_POINT, max(affordable, 0))
         s.health += healed
         hunger += healed * _FOOD_PER_POINT_HEALED
     if scenario.difficulty == PEACEFUL:

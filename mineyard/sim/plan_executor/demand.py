@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from mineyard import rules
-from mineyard.rules.crafting import SMELT_TICKS, Ingredient
+from mineyard.rules.constants import SMELT_TICKS
+from mineyard.rules.crafting import Ingredient
 from mineyard.rules.methods import Method
 from mineyard.rules.resources import count_resources, resource_of
 from mineyard.sim.compiling import Array, Struct, compiled, wide

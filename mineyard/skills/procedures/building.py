@@ -3,10 +3,11 @@
 from mineyard import rules
 from mineyard.core.actions import Outcome
 from mineyard.core.observation import Cell
+from mineyard.rules.constants import COMPASS
 from mineyard.skills.context import Routine, SkillContext, done
 from mineyard.skills.table import BUILDING_BLOCKS, Skill
 
-SIDES = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
+SIDES = {side: COMPASS[side] for side in ("north", "east", "south", "west")}
 _FREE = {"air", "cave_air", "grass", "tall_grass", "fern", "large_fern", "dead_bush", "snow", "water", "vine"}
 _LEAVE_ALONE = {"crafting_table", "furnace", "chest", "lava", "tnt", "cactus"}
 _MAX_TRIES = 3

@@ -5,12 +5,11 @@ from functools import cache
 
 from mineyard import rules
 from mineyard.core.actions import Outcome
+from mineyard.rules.constants import MAX_FOOD, MAX_STACK_SIZE
 from mineyard.rules.methods import FUELS
 from mineyard.skills.context import Routine, SkillContext, done
-from mineyard.skills.mask import FULL_FOOD
 from mineyard.skills.table import SKILLS, Skill
 
-_STACK = 64
 _BULK = ("dirt", "cobblestone", "cobbled_deepslate")
 _DUMP_DISTANCE = 4
 
@@ -27,11 +26,11 @@ def best_food(context: SkillContext) -> str | None:
 def eat(context: SkillContext, skill: Skill) -> Routine[Outcome]:
     for _ in range(skill.amount):
         food = best_food(context)
-        if food is None or context.seen.food >= FULL_FOOD:
+        if food is None or context.seen.food >= MAX_FOOD:
             break
         if not (outcome := (yield from context.do("", "eat", item=food))).ok:
             return outcome
-    return done(f"Food is {context.seen.food} of {FULL_FOOD}.")
+    return done(f"Food is {context.seen.food} of {MAX_FOOD}.")
 
 
 @cache
@@ -43,7 +42,7 @@ def _useful() -> frozenset[str]:
 
 
 def junk_in(held: Mapping[str, int]) -> dict[str, int]:
-    surplus = {item: held[item] - _STACK for item in _BULK if held.get(item, 0) > _STACK}
+    surplus = {item: held[item] - MAX_STACK_SIZE for item in _BULK if held.get(item, 0) > MAX_STACK_SIZE}
     return surplus | {item: count for item, count in held.items() if item not in _useful()}
 
 

@@ -10,10 +10,21 @@ from mineyard import rules
 from mineyard._util.records import Record
 from mineyard._util.suggestions import did_you_mean
 from mineyard.core.actions import Action, ActionSpec, Outcome
-from mineyard.rules.crafting import SMELT_TICKS
+from mineyard.rules.constants import (
+    BLOCK_REACH,
+    INVENTORY_SLOTS,
+    MAX_CHAT_LENGTH,
+    MAX_COORDINATE,
+    MAX_STACK_SIZE,
+    MAX_USERNAME_LENGTH,
+    MAX_Y,
+    MIN_Y,
+    SMELT_TICKS,
+    TICKS_PER_SECOND,
+)
 from mineyard.rules.registry import MOB_NAMES
 
-MINUTE = 1200
+MINUTE = 60 * TICKS_PER_SECOND
 """In game ticks."""
 
 
@@ -31,11 +42,11 @@ ItemName = Annotated[str, AfterValidator(_one_of("item", rules.ITEMS))]
 BlockName = Annotated[str, AfterValidator(_one_of("block", rules.BLOCKS))]
 # A server kicks whoever strikes an item or an arrow.
 MobName = Annotated[str, AfterValidator(_one_of("mob", MOB_NAMES))]
-Coordinate = Annotated[float, Field(ge=-30_000_000, le=30_000_000)]
-Height = Annotated[float, Field(ge=-64, le=319)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Height = Annotated[float, Field(ge=MIN_Y, le=MAX_Y)]
 Offset = Annotated[int, Field(ge=-3, le=3)]
-Count = Annotated[int, Field(ge=1, le=64)]
-Amount = Annotated[int, Field(ge=1, le=36 * 64)]
+Count = Annotated[int, Field(ge=1, le=MAX_STACK_SIZE)]
+Amount = Annotated[int, Field(ge=1, le=INVENTORY_SLOTS * MAX_STACK_SIZE)]
 
 
 class Tool(Record):
@@ -98,7 +109,7 @@ class PlaceBlock(Tool):
     dz: Offset
 
     def refusal(self) -> Outcome | None:
-        if math.hypot(self.dx, self.dy - 1, self.dz) > 4.5:
+        if math.hypot(self.dx, self.dy - 1, self.dz) > BLOCK_REACH:
             return Outcome.of("not_possible", "That cell is out of reach.")
         return None
 
@@ -116,7 +127,7 @@ class Smelt(Tool):
     """Go to a furnace that stands within 48 blocks, smelt count held items with a held fuel, and take the
     product. It loads only as much fuel as it needs."""
 
-    deadline_ticks = 5 * MINUTE + 64 * SMELT_TICKS
+    deadline_ticks = 5 * MINUTE + MAX_STACK_SIZE * SMELT_TICKS
     input: ItemName
     fuel: ItemName
     count: Count = 1
@@ -153,7 +164,7 @@ class AttackPlayer(Tool):
     """Chase a player and strike with the best held weapon, until they die or hits blows have landed."""
 
     deadline_ticks = 3 * MINUTE
-    username: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,16}$")]
+    username: Annotated[str, Field(pattern=rf"^[A-Za-z0-9_]{{1,{MAX_USERNAME_LENGTH}}}$")]
     hits: Count | None = None
 
 
@@ -185,7 +196,7 @@ class Jump(Tool):
 class Chat(Tool):
     """Say one line in the game's chat. It cannot run a command."""
 
-    message: Annotated[str, Field(min_length=1, max_length=256)]
+    message: Annotated[str, Field(min_length=1, max_length=MAX_CHAT_LENGTH)]
 
 
 class Eat(Tool):

@@ -7,6 +7,7 @@ from typing import Any
 from mineyard.core.actions import Event
 from mineyard.core.observation import Cell, Observation
 from mineyard.core.task.disturbances import Displace, Disturbance, RemoveStation, SpawnMob, TakeItems
+from mineyard.rules.constants import INVENTORY_SLOTS, MAX_STACK_SIZE
 from mineyard.worlds.console.commands import Console
 
 
@@ -47,7 +48,7 @@ class Disturber:
 
     def _remove(self, station: str) -> tuple[str, dict[str, Any]] | None:
         """Every one that is held or stands in range, or the loss would cost nothing."""
-        removed = self._console.take(self._username, station, 36 * 64)
+        removed = self._console.take(self._username, station, INVENTORY_SLOTS * MAX_STACK_SIZE)
         gone: set[Cell] = set()
         while (standing := self._look().nearest(station)) and standing.cell not in gone:
             self._console.set_block(standing.cell, "air")

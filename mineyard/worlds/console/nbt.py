@@ -9,12 +9,11 @@ import nbtlib
 
 from mineyard.core.minecraft_versions import Release
 from mineyard.errors import PlatformError
+from mineyard.rules.constants import NBT_ARMOR_SLOTS, NBT_OFFHAND_SLOT
 
 Ask = Callable[[str], str | None]
 """The text of the tag at a path, or None where there is no such tag."""
 
-_ARMOR_SLOTS = {"head": 103, "chest": 102, "legs": 101, "feet": 100}
-_OFFHAND_SLOT = -106
 _MAX_ENTRIES = 64
 
 # The tags that are used. `Count` became `count` in 1.20.5, and 1.21.5 moved what is worn to `equipment`.
@@ -22,7 +21,7 @@ _STACK = dict.fromkeys(("Slot", "id", "Count", "count"))
 _PLAYER = {
     **dict.fromkeys(("Health", "foodLevel", "SelectedItemSlot", "Pos")),
     "Inventory": [_STACK],
-    "equipment": dict.fromkeys((*_ARMOR_SLOTS, "offhand"), _STACK),
+    "equipment": dict.fromkeys((*NBT_ARMOR_SLOTS, "offhand"), _STACK),
 }
 
 
@@ -44,10 +43,10 @@ class Body:
 def read_body(ask: Ask, release: Release) -> Body:
     player = _read(ask, "", _PLAYER)
     tags = {stack["Slot"]: stack for stack in player.get("Inventory", [])}
-    slots = _ARMOR_SLOTS | {"offhand": _OFFHAND_SLOT}
+    slots = NBT_ARMOR_SLOTS | {"offhand": NBT_OFFHAND_SLOT}
     tags |= {slots[part]: stack for part, stack in player.get("equipment", {}).items() if part in slots}
     stacks = {slot: _stack(tag, release) for slot, tag in tags.items()}
-    worn = [stacks.pop(slot).item for slot in _ARMOR_SLOTS.values() if slot in stacks]
+    worn = [stacks.pop(slot).item for slot in NBT_ARMOR_SLOTS.values() if slot in stacks]
     held = stacks.get(player["SelectedItemSlot"])
     x, y, z = player["Pos"]
     return Body(

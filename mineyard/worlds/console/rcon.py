@@ -5,9 +5,8 @@ import socket
 import struct
 
 from mineyard.errors import InputError, PlatformError
+from mineyard.rules.constants import MAX_COMMAND_LENGTH, RCON_PIECE_LENGTH
 
-MAX_COMMAND_LENGTH = 1446
-_PIECE = 4096
 _LOGIN, _COMMAND, _UNKNOWN = 3, 2, 200
 _TIMEOUT_SECONDS = 120
 
@@ -37,7 +36,7 @@ class Rcon:
     def run(self, command: str) -> str:
         self._send(_COMMAND, command)
         _, body = self._receive()
-        if len(body) >= _PIECE:
+        if len(body) >= RCON_PIECE_LENGTH:
             # A long reply has no end mark. The answer to a packet of unknown type serves as one.
             marker = self._send(_UNKNOWN, "")
             while (piece := self._receive())[0] != marker:
@@ -63,7 +62,7 @@ class Rcon:
     def _receive(self) -> tuple[int, bytes]:
         try:
             length, request_id, _ = struct.unpack("<iii", self._replies.read(12))
-            if not 10 <= length <= 4 * _PIECE + 10:
+            if not 10 <= length <= 4 * RCON_PIECE_LENGTH + 10:
                 raise OSError("its reply is not RCON")
             body = self._replies.read(length - 8)
         except struct.error:

@@ -6,9 +6,10 @@ from typing import Any
 
 from mineyard import rules
 from mineyard.core.actions import Action, Outcome
-from mineyard.core.observation import DAWN, DAY_TICKS, Cell, Position
+from mineyard.core.observation import DAWN, Cell, Position
 from mineyard.core.state import State
 from mineyard.core.task import Task
+from mineyard.rules.constants import DAY_TICKS
 from mineyard.worlds.console.commands import Console
 from mineyard.worlds.console.landmarks import Landmarks
 from mineyard.worlds.console.nbt import Stack

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator
 
 from mineyard.errors import PlatformError
+from mineyard.rules.constants import TICKS_PER_SECOND
 from mineyard.worlds.console.commands import Console
 
 _OBJECTIVE, _HOLDER = "mineyard_match", "holder"
@@ -20,7 +21,7 @@ class RealClock:
         console.start_count(_OBJECTIVE, "dummy")
         console.do(f"scoreboard players set {_HOLDER} {_OBJECTIVE} {self._mark}", r"^Set ")
         if console.release.freezes:
-            console.do("tick rate 20", r"^Set the target tick rate")
+            console.do(f"tick rate {TICKS_PER_SECOND}", r"^Set the target tick rate")
         # A match that was killed leaves the game frozen.
         self._set(frozen=False)
 

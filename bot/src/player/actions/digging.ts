@@ -1,5 +1,5 @@
 import type { Bot } from 'mineflayer'
-import { TICK_MS } from '../../rules/time.ts'
+import { TICK_MS } from '../../rules/constants.ts'
 import { centre, label, type Point, samePoint, vec } from '../geometry.ts'
 import { Failure } from '../outcome.ts'
 import type { BlockKind } from '../perception/block-kinds.ts'

@@ -1,5 +1,6 @@
 import type { Bot } from 'mineflayer'
 import type { Item } from 'prismarine-item'
+import { INVENTORY_SLOTS } from '../../rules/constants.ts'
 import { ARMOR_SLOTS } from '../../rules/equipment.ts'
 import { Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
@@ -7,7 +8,6 @@ import { click } from './windows.ts'
 
 export type Counts = Record<string, number>
 
-export const INVENTORY_SLOTS = 36
 const HOTBAR_START = 36
 
 /** Sums `amount` over the stacks, by item name in alphabetical order. */

@@ -1,4 +1,5 @@
-import { COMPASS, centre, type Point } from '../geometry.ts'
+import { COMPASS } from '../../rules/constants.ts'
+import { centre, type Point } from '../geometry.ts'
 import { besideEntity } from '../navigation/goals.ts'
 import { passThrough } from '../navigation/steering.ts'
 import { travel } from '../navigation/travel.ts'

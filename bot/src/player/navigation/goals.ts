@@ -1,8 +1,9 @@
+import { BLOCK_REACH } from '../../rules/constants.ts'
 import { centre, distance, EYE_HEIGHT, label, type Point, samePoint } from '../geometry.ts'
 import type { BlockView } from '../perception/blocks.ts'
 
-/** Vanilla's client allows 4.5, measured to the block's face; the bot may stand off its cell's centre. */
-const BLOCK_REACH = 4.2
+/** Vanilla's client measures its reach to the block's face; the bot may stand off its cell's centre. */
+const REACH_TO_CENTRE = BLOCK_REACH - 0.3
 
 export interface Goal {
   name: string
@@ -47,7 +48,7 @@ export function inReachOfBlock(blocks: BlockView, target: Point): Goal {
       if (sideways === 0 && rise === -1) return blocks.at(target.x, target.y - 1, target.z).floor
       if (sideways === 0 ? rise >= 0 && rise <= 2 : sideways === 1 && (rise === 0 || rise === 1)) return true
       const eyes = eyesAt(feet)
-      return distance(eyes, middle) <= BLOCK_REACH && blocks.clearLine(eyes, middle)
+      return distance(eyes, middle) <= REACH_TO_CENTRE && blocks.clearLine(eyes, middle)
     },
   }
 }

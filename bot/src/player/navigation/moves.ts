@@ -1,5 +1,6 @@
+import { COMPASS } from '../../rules/constants.ts'
 import { chooseTool, diggable } from '../actions/digging.ts'
-import { COMPASS, label, type Point } from '../geometry.ts'
+import { label, type Point } from '../geometry.ts'
 import type { BlockKind } from '../perception/block-kinds.ts'
 import type { BlockView } from '../perception/blocks.ts'
 import type { Player } from '../player.ts'

@@ -1,13 +1,10 @@
-import { TICKS_PER_SECOND } from '../../rules/time.ts'
+import { COMPASS, RECOVERY_SECONDS, TICKS_PER_SECOND } from '../../rules/constants.ts'
 import { pillar, scaffolding } from '../actions/building.ts'
-import { COMPASS } from '../geometry.ts'
 import { attempt, Failure } from '../outcome.ts'
 import type { Player } from '../player.ts'
 import { clearCell } from './step.ts'
 
 interface Level {
-  /** Game seconds without progress. */
-  after: number
   message: string
   act(player: Player): Promise<void>
 }
@@ -40,14 +37,18 @@ async function pillarUp(player: Player): Promise<void> {
 
 // The bot is no operator: Python sees this level's event and moves it through the console.
 async function giveUp(): Promise<void> {
-  throw new Failure('interrupted', 'The bot was stuck for 90 seconds, and was returned to its spawn.')
+  throw new Failure(
+    'interrupted',
+    `The bot was stuck for ${RECOVERY_SECONDS.at(-1)} seconds, and was returned to its spawn.`,
+  )
 }
 
+/** Each is tried after its `RECOVERY_SECONDS` without progress. */
 const LEVELS: Level[] = [
-  { after: 15, message: 'jumped and stepped aside', act: sidestep },
-  { after: 30, message: 'dug itself free', act: digFree },
-  { after: 60, message: 'pillared up', act: pillarUp },
-  { after: 90, message: 'was returned to its spawn', act: giveUp },
+  { message: 'jumped and stepped aside', act: sidestep },
+  { message: 'dug itself free', act: digFree },
+  { message: 'pillared up', act: pillarUp },
+  { message: 'was returned to its spawn', act: giveUp },
 ]
 
 /** Times how long travel makes no progress, and tries ever stronger ways to get free. Digging is progress. */
@@ -72,7 +73,8 @@ export class StuckDetector {
   async stalled(): Promise<void> {
     const { player } = this
     if (player.dug.size > this.dug) return this.progressed()
-    const { after, message, act } = LEVELS[this.level]
+    const { message, act } = LEVELS[this.level]
+    const after = RECOVERY_SECONDS[this.level]
     if (player.now - this.since < after * TICKS_PER_SECOND) return
     this.level++
     player.events.push({

@@ -1,6 +1,7 @@
 import type { Bot } from 'mineflayer'
 import type { Block } from 'prismarine-block'
 import { Vec3 } from 'vec3'
+import { MAX_Y, MIN_Y } from '../../rules/constants.ts'
 import { distance, FACES, type Point } from '../geometry.ts'
 import { type BlockKind, kindTable } from './block-kinds.ts'
 
@@ -70,7 +71,7 @@ export class BlockView {
   }
 
   biome({ x, y, z }: Point): string {
-    const id = this.column(x >> 4, z >> 4)?.getBiome({ x: x & 15, y: Math.min(y, 319), z: z & 15 })
+    const id = this.column(x >> 4, z >> 4)?.getBiome({ x: x & 15, y: Math.min(y, MAX_Y), z: z & 15 })
     return this.bot.registry.biomes[id ?? -1]?.name.replace('minecraft:', '') ?? 'unknown'
   }
 
@@ -82,8 +83,8 @@ export class BlockView {
 
   /** The first free height over the ground or the water. Trees are not ground. */
   top(x: number, z: number): number {
-    let y = 319
-    for (; y > -64; y--) {
+    let y = MAX_Y
+    for (; y > MIN_Y; y--) {
       const kind = this.at(x, y, z)
       if (kind.water || (kind.floor && !NOT_GROUND.test(kind.name))) break
     }

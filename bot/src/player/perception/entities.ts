@@ -1,7 +1,7 @@
 import type { Bot } from 'mineflayer'
+import { RADAR_RANGE } from '../../rules/constants.ts'
 import { roundToTenth } from '../geometry.ts'
 import type { Player } from '../player.ts'
-import { RADAR_RANGE } from './radar.ts'
 
 export type Entity = Bot['entity']
 

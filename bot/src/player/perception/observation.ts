@@ -1,5 +1,6 @@
+import { COMPASS } from '../../rules/constants.ts'
 import { countItems, usesLeft, wornItems } from '../actions/inventory.ts'
-import { COMPASS, facing, label, roundToTenth } from '../geometry.ts'
+import { facing, label, roundToTenth } from '../geometry.ts'
 import type { Player } from '../player.ts'
 import type { BlockKind } from './block-kinds.ts'
 import { describeEntity, type Entity, entitiesNear, isMob } from './entities.ts'

@@ -1,10 +1,8 @@
 import type { Bot } from 'mineflayer'
+import { RADAR_RANGE } from '../../rules/constants.ts'
 import type { Point } from '../geometry.ts'
 import type { BlockKind } from './block-kinds.ts'
 import type { BlockView, Section } from './blocks.ts'
-
-/** A view distance of three chunks always covers it. */
-export const RADAR_RANGE = 48
 
 export interface RadarHit extends Point {
   name: string

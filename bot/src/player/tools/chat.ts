@@ -1,7 +1,7 @@
+import { MAX_CHAT_LENGTH } from '../../rules/constants.ts'
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
-const MAX_CHAT_LENGTH = 256
 const ECHO_TICKS = 40
 
 /** Says one line in the chat, and waits for the server to relay it. */

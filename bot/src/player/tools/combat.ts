@@ -1,5 +1,5 @@
+import { TICKS_PER_SECOND } from '../../rules/constants.ts'
 import { FIST, WEAPONS, type Weapon } from '../../rules/equipment.ts'
-import { TICKS_PER_SECOND } from '../../rules/time.ts'
 import { collectDrops, dropsDuring } from '../actions/drops.ts'
 import { countItems, gainsSince, hold, listCounts } from '../actions/inventory.ts'
 import { keepAway, pursue } from '../actions/pursuit.ts'

@@ -1,12 +1,6 @@
+import { INVENTORY_SLOTS } from '../../rules/constants.ts'
 import { RECIPES, type Recipe } from '../../rules/recipes.ts'
-import {
-  type Counts,
-  countItems,
-  countOf,
-  INVENTORY_SLOTS,
-  listCounts,
-  requireRoom,
-} from '../actions/inventory.ts'
+import { type Counts, countItems, countOf, listCounts, requireRoom } from '../actions/inventory.ts'
 import {
   click,
   inWindow,

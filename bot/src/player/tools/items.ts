@@ -1,3 +1,4 @@
+import { MAX_FOOD } from '../../rules/constants.ts'
 import { ARMOR, ARMOR_SLOTS } from '../../rules/equipment.ts'
 import { countOf, hold, requireItem, wornItems } from '../actions/inventory.ts'
 import {
@@ -13,7 +14,6 @@ import {
 import { Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
-const MAX_FOOD = 20
 const EAT_TICKS = 60
 
 /** Puts on a piece of armour, or takes any other item into the hand. */

@@ -1,8 +1,8 @@
+import { RADAR_RANGE } from '../../rules/constants.ts'
 import { label, type Point } from '../geometry.ts'
 import { inReachOfBlock } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { Failure } from '../outcome.ts'
-import { RADAR_RANGE } from '../perception/radar.ts'
 import type { Player } from '../player.ts'
 
 /** Python has checked that the three come together or not at all. */

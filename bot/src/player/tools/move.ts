@@ -1,13 +1,11 @@
-import { TICKS_PER_SECOND } from '../../rules/time.ts'
-import { COMPASS, type Direction, label, roundToTenth, yawTowards } from '../geometry.ts'
+import { COMPASS, MAX_MOVE_DISTANCE, TICKS_PER_SECOND } from '../../rules/constants.ts'
+import { type Direction, label, roundToTenth, yawTowards } from '../geometry.ts'
 import { type Goal, nearPoint, onSurface } from '../navigation/goals.ts'
 import { travel } from '../navigation/travel.ts'
 import { attempt, Failure, type Report } from '../outcome.ts'
 import type { Player } from '../player.ts'
 
 const MIN_SHAFT_DEPTH = 8
-/** Well within the deadline, so that a goal which could never be reached is the agent's fault and no timeout. */
-const MAX_DISTANCE = 1000
 
 function destination({ blocks }: Player, x: number, y: number | undefined, z: number): Goal {
   if (y === undefined) return onSurface(blocks, x, z)
@@ -24,8 +22,8 @@ export async function moveTo(
 ): Promise<Report> {
   const level = y === undefined ? y : Math.floor(y)
   const { blocks, feet } = player
-  if (Math.hypot(x - feet.x, z - feet.z) > MAX_DISTANCE) {
-    throw new Failure('not_possible', `One call goes at most ${MAX_DISTANCE} blocks.`)
+  if (Math.hypot(x - feet.x, z - feet.z) > MAX_MOVE_DISTANCE) {
+    throw new Failure('not_possible', `One call goes at most ${MAX_MOVE_DISTANCE} blocks.`)
   }
   // A shaft straight up wears the pickaxe a third as much as stairs toward the goal.
   if (y === undefined && blocks.surface(feet.x, feet.z) - feet.y > MIN_SHAFT_DEPTH) {

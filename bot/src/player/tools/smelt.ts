@@ -1,4 +1,4 @@
-import { SMELT_TICKS } from '../../rules/recipes.ts'
+import { SMELT_TICKS } from '../../rules/constants.ts'
 import { countItems, gainsSince, requireRoom } from '../actions/inventory.ts'
 import {
   click,

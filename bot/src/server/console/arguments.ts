@@ -1,11 +1,11 @@
 /** The argument types that several commands share. */
+import { MAX_COORDINATE, MAX_Y, MIN_Y } from '../../rules/constants.ts'
 import { lookUp, registry, translate } from '../data.ts'
 import type { Entity } from '../entities/entity.ts'
 import type { Game } from '../game.ts'
 import { withNamespace, withoutNamespace } from '../ids.ts'
 import type { Stack } from '../inventory/stack.ts'
 import { columnOf } from '../player/view.ts'
-import { BORDER, MAX_Y, MIN_Y } from '../terrain/types.ts'
 import { nameOf, type Properties, propertiesOf, stateOf, valuesOf } from '../world/blocks.ts'
 import { cellOf, type Point } from '../world/geometry.ts'
 import { fail, type Reader } from './reader.ts'
@@ -63,7 +63,7 @@ export function position(input: Reader): Deferred<Point> {
 }
 
 export function isInsideBorder({ x, y, z }: Point): boolean {
-  return Math.abs(x) < BORDER && Math.abs(z) < BORDER && Math.abs(y) < 20_000_000
+  return Math.abs(x) < MAX_COORDINATE && Math.abs(z) < MAX_COORDINATE && Math.abs(y) < 20_000_000
 }
 
 /** Reads a block's position: three whole or `~` coordinates. */

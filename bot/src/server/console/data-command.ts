@@ -1,6 +1,6 @@
 /** `data get`, with NBT written as vanilla prints it. */
+import { NBT_ARMOR_SLOTS, NBT_OFFHAND_SLOT, SMELT_TICKS } from '../../rules/constants.ts'
 import { ARMOR_SLOTS } from '../../rules/equipment.ts'
-import { SMELT_TICKS } from '../../rules/recipes.ts'
 import { lookUp, translate } from '../data.ts'
 import type { Entity } from '../entities/entity.ts'
 import { ItemDrop } from '../entities/item-drop.ts'
@@ -31,8 +31,8 @@ const id = (name: string) => `"minecraft:${name}"`
 /** Pairs of a saved slot number and its place in window 0. */
 const SAVED_SLOTS = [
   ...STORAGE.entries(),
-  ...(['feet', 'legs', 'chest', 'head'] as const).map((part, index) => [100 + index, ARMOR_SLOTS[part]]),
-  [-106, OFFHAND],
+  ...(['feet', 'legs', 'chest', 'head'] as const).map((part) => [NBT_ARMOR_SLOTS[part], ARMOR_SLOTS[part]]),
+  [NBT_OFFHAND_SLOT, OFFHAND],
 ]
 
 function print(tag: Tag): string {

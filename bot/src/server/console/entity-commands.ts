@@ -1,4 +1,5 @@
 /** Commands that move, hurt or heal entities. */
+import { TICKS_PER_SECOND } from '../../rules/constants.ts'
 import { translate } from '../data.ts'
 import { DAMAGE_TYPES } from '../entities/damage.ts'
 import type { Entity } from '../entities/entity.ts'
@@ -92,7 +93,7 @@ const giveEffect: Command = (input) => {
   const instant = INSTANT_EFFECTS.has(name)
   let ticks = instant ? 1 : 600
   if (input.peek()[0] === 'infinite' && input.word()) ticks = FOREVER
-  else if (input.more) ticks = input.integer(1, 1_000_000) * (instant ? 1 : 20)
+  else if (input.more) ticks = input.integer(1, 1_000_000) * (instant ? 1 : TICKS_PER_SECOND)
   const level = input.more ? input.integer(0, 255) : 0
   if (input.more) input.boolean()
   return (source) => {

@@ -1,4 +1,5 @@
 /** The console: a subset of vanilla's commands, with its syntax and its replies. */
+import { MAX_COMMAND_LENGTH } from '../../rules/constants.ts'
 import type { Game } from '../game.ts'
 import { TerrainError } from '../terrain/error.ts'
 import type { Command, Deferred } from './arguments.ts'
@@ -12,8 +13,6 @@ import { scoreboard } from './scoreboard-command.ts'
 import { SERVER_COMMANDS } from './server-commands.ts'
 import { spreadplayers } from './spread-command.ts'
 import { summon } from './summon-command.ts'
-
-const MAX_LINE_LENGTH = 1446
 
 const COMMANDS: Record<string, Command> = {
   ...SERVER_COMMANDS,
@@ -33,7 +32,7 @@ function parse(input: Reader): Deferred<string> {
 
 /** As over vanilla's RCON, errors are ordinary replies, and several messages are joined with nothing between. */
 export function runCommand(game: Game, line: string): string {
-  if (line.length > MAX_LINE_LENGTH) return `A command may hold at most ${MAX_LINE_LENGTH} characters`
+  if (line.length > MAX_COMMAND_LENGTH) return `A command may hold at most ${MAX_COMMAND_LENGTH} characters`
   try {
     const input = new Reader(line.replace(/^\//, ''))
     const run = parse(input)

@@ -1,3 +1,4 @@
+import { MAX_STACK_SIZE } from '../../rules/constants.ts'
 import { ARMOR_SLOTS } from '../../rules/equipment.ts'
 import { translate } from '../data.ts'
 import { containerAt } from '../inventory/containers.ts'
@@ -69,7 +70,7 @@ const clear: Command = (input) => {
 function replacement(input: Reader): { stack: Stack | null; label: string } {
   input.oneOf('with')
   const one = item(input)
-  const count = input.more ? input.integer(1, 64) : 1
+  const count = input.more ? input.integer(1, MAX_STACK_SIZE) : 1
   if (count > stackLimit(one.item))
     fail('arguments.item.overstacked', `minecraft:${one.item}`, stackLimit(one.item))
   return { stack: one.item === 'air' ? null : { ...one, count }, label: itemLabel(one.item) }

@@ -1,4 +1,5 @@
 /** Player names and `@` selectors. */
+import { MAX_USERNAME_LENGTH } from '../../rules/constants.ts'
 import { lookUp, registry } from '../data.ts'
 import type { Entity } from '../entities/entity.ts'
 import { withNamespace, withoutNamespace } from '../ids.ts'
@@ -52,7 +53,7 @@ function filterFor(input: Reader, option: string, value: string): Filter {
 export function selector(input: Reader): Selector {
   const word = input.word()
   if (!word.startsWith('@')) {
-    if (!word || word.length > 16) input.reject('argument.entity.invalid')
+    if (!word || word.length > MAX_USERNAME_LENGTH) input.reject('argument.entity.invalid')
     const find = ({ game }: Source) =>
       game.players.filter(({ name }) => name.toLowerCase() === word.toLowerCase())
     return { find, limit: 1, playersOnly: true }

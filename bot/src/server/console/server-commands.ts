@@ -1,6 +1,7 @@
 /** Commands about the world as a whole. */
+import { DAY_TICKS, TICKS_PER_SECOND, TIMES_OF_DAY } from '../../rules/constants.ts'
 import { registry, translate } from '../data.ts'
-import { DAY_TICKS, type Game } from '../game.ts'
+import type { Game } from '../game.ts'
 import { DEFAULT_RULES, DIFFICULTIES, type Difficulty, type GameRules, WEATHERS } from '../game-rules.ts'
 import { withNamespace } from '../ids.ts'
 import { MAX_PLAYERS, sendDifficulty, sendWeather } from '../player/session.ts'
@@ -9,8 +10,8 @@ import { type Command, isInsideBorder, resource } from './arguments.ts'
 import { fail, type Reader } from './reader.ts'
 import { players } from './selectors.ts'
 
-const TIMES_OF_DAY = new Map(Object.entries({ day: 1000, noon: 6000, night: 13000, midnight: 18000 }))
-const TIME_UNITS: Record<string, number> = { '': 1, t: 1, s: 20, d: DAY_TICKS }
+const NAMED_TIMES = new Map(Object.entries(TIMES_OF_DAY))
+const TIME_UNITS: Record<string, number> = { '': 1, t: 1, s: TICKS_PER_SECOND, d: DAY_TICKS }
 const TIME_QUERIES: Record<string, (game: Game) => number> = {
   daytime: (game) => game.timeOfDay,
   gametime: (game) => game.age,
@@ -31,8 +32,8 @@ const time: Command = (input) => {
     const query = input.branch(TIME_QUERIES)
     return ({ game }) => translate('commands.time.query', query(game))
   }
-  const named = verb === 'set' && TIMES_OF_DAY.has(input.peek()[0])
-  const amount = named ? (TIMES_OF_DAY.get(input.word()) ?? 0) : ticks(input)
+  const named = verb === 'set' && NAMED_TIMES.has(input.peek()[0])
+  const amount = named ? (NAMED_TIMES.get(input.word()) ?? 0) : ticks(input)
   return ({ game }) => {
     game.dayTime = verb === 'set' ? amount : game.dayTime + amount
     game.publishTime()

@@ -1,6 +1,6 @@
+import { MIN_Y } from '../../rules/constants.ts'
 import { translate } from '../data.ts'
 import { Random } from '../random.ts'
-import { MIN_Y } from '../terrain/types.ts'
 import { nameOf, WET } from '../world/blocks.ts'
 import type { Point } from '../world/geometry.ts'
 import type { World } from '../world/world.ts'

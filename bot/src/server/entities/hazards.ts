@@ -1,5 +1,5 @@
 /** What the surroundings do to a living entity: falls, water, fire, thorns and walls. */
-import { MIN_Y } from '../terrain/types.ts'
+import { MIN_Y } from '../../rules/constants.ts'
 import { AIR, isOpaque, nameOf, propertiesOf, WET } from '../world/blocks.ts'
 import { grow, offset, type Point } from '../world/geometry.ts'
 import { type Living, MAX_AIR } from './living.ts'

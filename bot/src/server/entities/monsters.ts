@@ -1,5 +1,5 @@
 /** Zombies and skeletons. */
-import { DIFFICULTIES } from '../game-rules.ts'
+import { DIFFICULTY_IDS } from '../../rules/constants.ts'
 import type { Player } from '../player/player.ts'
 import { WET } from '../world/blocks.ts'
 import { inSight } from '../world/collision.ts'
@@ -117,7 +117,7 @@ export class Skeleton extends Monster {
 
   private shoot(target: Player): void {
     const { game, random } = this
-    const level = DIFFICULTIES.indexOf(game.difficulty)
+    const level = DIFFICULTY_IDS[game.difficulty]
     const scatter = (spread: number) => (random.next() - random.next()) * spread
     const from = offset(this.eyes, 0, -0.1, 0)
     const [dx, dz] = [target.x - from.x, target.z - from.z]

@@ -1,9 +1,9 @@
 /** Where mobs come from: animals with their chunk, and monsters at night. */
+import { MIN_Y } from '../../rules/constants.ts'
 import { MOBS, registry } from '../data.ts'
 import type { Game } from '../game.ts'
 import type { Player } from '../player/player.ts'
 import { Random } from '../random.ts'
-import { MIN_Y } from '../terrain/types.ts'
 import { BLOCKS, isOpaque, nameOf, SHAPES, WET } from '../world/blocks.ts'
 import { distance, offset, type Point } from '../world/geometry.ts'
 import { type Chunk, chunkKey, type World } from '../world/world.ts'

@@ -1,4 +1,4 @@
-import { SMELT_TICKS } from '../../rules/recipes.ts'
+import { SMELT_TICKS } from '../../rules/constants.ts'
 import { FUEL, SMELTING } from '../data.ts'
 import type { Game } from '../game.ts'
 import type { Player } from '../player/player.ts'

@@ -1,6 +1,7 @@
 /** Packs a chunk's typed arrays into the network's paletted sections. No light is sent. */
+import { WORLD_HEIGHT } from '../../rules/constants.ts'
 import { registry } from '../data.ts'
-import { type TerrainChunk, WORLD_HEIGHT } from '../terrain/types.ts'
+import type { TerrainChunk } from '../terrain/types.ts'
 import { STATE_COUNT } from '../world/blocks.ts'
 import { encode, writeVarInt } from './connection.ts'
 

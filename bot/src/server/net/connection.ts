@@ -2,9 +2,10 @@
  * One client's socket. It uses minecraft-protocol's codecs without its stream pipeline, so that a packet is
  * handled in the call that delivers it, and a tick's packets leave in one write.
  */
+
 import type { Duplex } from 'node:stream'
 import protocol from 'minecraft-protocol'
-import { GAME_VERSION } from '../../rules/data.ts'
+import { GAME_VERSION } from '../../rules/constants.ts'
 
 type State = 'handshaking' | 'status' | 'login' | 'play'
 

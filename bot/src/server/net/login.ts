@@ -1,5 +1,5 @@
 /** Everything before play: the handshake, the status ping and the offline login. */
-import { GAME_VERSION } from '../../rules/data.ts'
+import { GAME_VERSION, MAX_USERNAME_LENGTH } from '../../rules/constants.ts'
 import { registry, translate } from '../data.ts'
 import type { Game } from '../game.ts'
 import { join, MAX_PLAYERS } from '../player/session.ts'
@@ -22,8 +22,8 @@ function status(game: Game): string {
 }
 
 function logIn(game: Game, connection: Connection, username: string): void {
-  if (!/^\w{1,16}$/.test(username)) {
-    connection.kick('A name is 1 to 16 letters, digits or underscores')
+  if (!/^\w+$/.test(username) || username.length > MAX_USERNAME_LENGTH) {
+    connection.kick(`A name is 1 to ${MAX_USERNAME_LENGTH} letters, digits or underscores`)
     return
   }
   game.players

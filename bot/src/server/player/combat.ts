@@ -1,4 +1,5 @@
 /** A player's clicks on an entity. */
+import { TICKS_PER_SECOND } from '../../rules/constants.ts'
 import { FIST, WEAPONS } from '../../rules/equipment.ts'
 import { translate } from '../data.ts'
 import { Living } from '../entities/living.ts'
@@ -16,7 +17,7 @@ function attack(player: Player, victim: Living): void {
   const { game, inventory, sprinting } = player
   const item = inventory.held?.item ?? ''
   const weapon = WEAPONS[item] ?? FIST
-  const charge = Math.min(1, ((game.age - player.swungAt + 0.5) * weapon.speed) / 20)
+  const charge = Math.min(1, ((game.age - player.swungAt + 0.5) * weapon.speed) / TICKS_PER_SECOND)
   const charged = charge > 0.9
   const falling = player.fallDistance > 0 && !player.onGround && !WET[game.world.at(player)]
   const damage = weapon.damage * (0.2 + 0.8 * charge * charge) * (charged && falling && !sprinting ? 1.5 : 1)

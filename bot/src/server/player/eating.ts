@@ -1,6 +1,6 @@
+import { MAX_FOOD } from '../../rules/constants.ts'
 import { registry } from '../data.ts'
 import { take } from '../inventory/stack.ts'
-import { MAX_FOOD } from './hunger.ts'
 import type { Player } from './player.ts'
 
 export interface Eating {

@@ -1,14 +1,14 @@
 /** The food bar, with vanilla's rules for exhaustion, regeneration and starving. */
+import { MAX_FOOD, MIN_FOOD_TO_HEAL, STARTING_SATURATION } from '../../rules/constants.ts'
 import type { Player } from './player.ts'
 
-export const MAX_FOOD = 20
 /** Starving stops at this health. */
 const STARVATION_FLOOR = { peaceful: 10, easy: 10, normal: 1, hard: 0 }
 
 /** One player's food, saturation and exhaustion. */
 export class Hunger {
   food = MAX_FOOD
-  saturation = 5
+  saturation = STARTING_SATURATION
   exhaustion = 0
   private timer = 0
 
@@ -35,7 +35,7 @@ export class Hunger {
     const healing = rules.naturalRegeneration && player.health < player.maxHealth
     if (healing && this.food === MAX_FOOD && this.saturation > 0) {
       if (this.every(10)) this.regenerate(player, Math.min(this.saturation, 6))
-    } else if (healing && this.food >= 18) {
+    } else if (healing && this.food >= MIN_FOOD_TO_HEAL) {
       if (this.every(80)) this.regenerate(player, 6)
     } else if (this.food === 0) {
       if (this.every(80) && player.health > STARVATION_FLOOR[difficulty]) player.hurt(1, 'starve')

@@ -1,6 +1,6 @@
 /** A right click with an item: eating, putting on armour, and buckets. */
+import { MAX_Y, MIN_Y } from '../../rules/constants.ts'
 import { ARMOR, ARMOR_SLOTS } from '../../rules/equipment.ts'
-import { MAX_Y, MIN_Y } from '../terrain/types.ts'
 import { AIR, isAir, nameOf, SHAPES, stateOf } from '../world/blocks.ts'
 import { breakUnsupportedNeighbours } from '../world/breaking.ts'
 import { cellsAlong } from '../world/collision.ts'

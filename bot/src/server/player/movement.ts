@@ -1,7 +1,7 @@
 /** The client reports where it went; the server refuses leaps and walking into blocks. */
+import { MAX_COORDINATE } from '../../rules/constants.ts'
 import { translate } from '../data.ts'
 import { trackFall } from '../entities/hazards.ts'
-import { BORDER } from '../terrain/types.ts'
 import { WET } from '../world/blocks.ts'
 import { collides } from '../world/collision.ts'
 import { boxAround, distance, grow, type Point } from '../world/geometry.ts'
@@ -45,7 +45,7 @@ export function move(player: Player, packet: MovePacket): void {
   if (player.pendingTeleport !== undefined) return
   const to = { x, y, z }
   const step = distance(player, to)
-  const outside = Math.max(Math.abs(x), Math.abs(z)) > BORDER
+  const outside = Math.max(Math.abs(x), Math.abs(z)) > MAX_COORDINATE
   if (step > MAX_STEP || outside || (step > 0 && isStuck(player, to) && !isStuck(player, player))) {
     player.correctPosition()
     return

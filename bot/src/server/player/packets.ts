@@ -1,4 +1,5 @@
 /** Routes a player's packets to the mechanics. Those without a handler are ignored. */
+import { MAX_CHAT_LENGTH } from '../../rules/constants.ts'
 import { translate } from '../data.ts'
 import { type Click, click } from '../inventory/clicks.ts'
 import { OFFHAND } from '../inventory/inventory.ts'
@@ -15,7 +16,6 @@ import { slotOfHand, useBlock } from './using.ts'
 
 type Handlers = Record<string, ((player: Player, packet: never) => void) | undefined>
 
-const MAX_CHAT_LENGTH = 256
 const PLAYER_CHAT = 0
 
 function dropHeld(player: Player, count: number): void {

@@ -1,9 +1,9 @@
 /** Placing the block that a player holds. */
+import { MAX_Y, MIN_Y } from '../../rules/constants.ts'
 import { registry } from '../data.ts'
 import { Living } from '../entities/living.ts'
 import type { Game } from '../game.ts'
 import { take } from '../inventory/stack.ts'
-import { MAX_Y, MIN_Y } from '../terrain/types.ts'
 import {
   isAir,
   nameOf,

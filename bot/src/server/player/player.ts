@@ -1,3 +1,4 @@
+import { MAX_HEALTH } from '../../rules/constants.ts'
 import { ARMOR, ARMOR_SLOTS } from '../../rules/equipment.ts'
 import { DAMAGE_TYPES, type DamageType } from '../entities/damage.ts'
 import { type Metadata, networkVelocity } from '../entities/entity.ts'
@@ -22,7 +23,8 @@ import { Status } from './status.ts'
 import { View } from './view.ts'
 
 const SPAWN_PROTECTION_TICKS = 60
-const BLOCK_REACH = 6
+/** More than a client reaches: what a vanilla server allows. */
+const MAX_BLOCK_DISTANCE = 6
 const RULE_BY_DAMAGE: Record<string, keyof GameRules | undefined> = {
   fall: 'fallDamage',
   drown: 'drowningDamage',
@@ -56,7 +58,7 @@ export class Player extends Living {
   private lastWindowId = 0
 
   constructor(game: Game, connection: Connection, username: string, at: Point) {
-    super(game, 'player', at, 20)
+    super(game, 'player', at, MAX_HEALTH)
     this.connection = connection
     this.username = username
   }
@@ -144,7 +146,7 @@ export class Player extends Living {
   }
 
   canReach(cell: Point): boolean {
-    return distance(this.eyes, centerOf(cell)) <= BLOCK_REACH
+    return distance(this.eyes, centerOf(cell)) <= MAX_BLOCK_DISTANCE
   }
 
   /** Whether a block is close enough for its window to stay open. */

@@ -1,4 +1,5 @@
 /** Joining and leaving. */
+import { WEATHER_LEVELS } from '../../rules/constants.ts'
 import { registry, translate } from '../data.ts'
 import type { Game } from '../game.ts'
 import type { Connection } from '../net/connection.ts'
@@ -24,12 +25,9 @@ function listing(players: Player[]): object {
 }
 
 export function sendWeather(player: Player): void {
-  const { weather } = player.game
-  player.send('game_state_change', { reason: 'rain_level_change', gameMode: Number(weather !== 'clear') })
-  player.send('game_state_change', {
-    reason: 'thunder_level_change',
-    gameMode: Number(weather === 'thunder'),
-  })
+  const { rain, thunder } = WEATHER_LEVELS[player.game.weather]
+  player.send('game_state_change', { reason: 'rain_level_change', gameMode: rain })
+  player.send('game_state_change', { reason: 'thunder_level_change', gameMode: thunder })
 }
 
 export function sendDifficulty(player: Player): void {

@@ -1,5 +1,6 @@
+import { MAX_Y, MIN_Y, WORLD_HEIGHT } from '../../rules/constants.ts'
 import { blockState, isAir } from './blocks.ts'
-import { blockIndex, MAX_Y, MIN_Y, type Point, type TerrainChunk, WORLD_HEIGHT } from './types.ts'
+import { blockIndex, type Point, type TerrainChunk } from './types.ts'
 
 const CHEST = blockState('chest')
 

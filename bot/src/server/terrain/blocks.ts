@@ -1,4 +1,4 @@
-import { GAME_VERSION } from '../../rules/data.ts'
+import { GAME_VERSION } from '../../rules/constants.ts'
 import { registry } from '../data.ts'
 import { withoutNamespace } from '../ids.ts'
 import { TerrainError } from './error.ts'

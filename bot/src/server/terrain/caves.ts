@@ -1,12 +1,14 @@
 /** Tunnels where two noises are both near zero, and caverns where a third is high. */
+
 import { createNoise3D, type NoiseFunction3D } from 'simplex-noise'
+import { MIN_Y } from '../../rules/constants.ts'
 import { randomChoice, seededRandom } from '../random.ts'
 import { AIR, blockState, CAVE_AIR, DEEPSLATE, LAVA, STONE } from './blocks.ts'
 import { caveBiomeTop } from './ground.ts'
 import { SPAWN } from './landscape.ts'
 import { STREAM } from './streams.ts'
 import { CAVE_ROOF_DEPTH, cellOf, type Surface } from './surface.ts'
-import { blockIndex, MIN_Y } from './types.ts'
+import { blockIndex } from './types.ts'
 
 const TUNNEL_WIDTH = 0.1
 const CAVERN_LEVEL = 0.68

@@ -1,9 +1,10 @@
 /** Rock, soil and sea, and the biome of each cell. */
+import { MIN_Y } from '../../rules/constants.ts'
 import type { CaveBiome, SurfaceBiome } from './biomes.ts'
 import { blockState, DEEPSLATE, STONE, WATER } from './blocks.ts'
 import { SEA_TOP } from './landscape.ts'
 import { cellOf, type Surface } from './surface.ts'
-import { blockIndex, MIN_Y, type TerrainChunk } from './types.ts'
+import { blockIndex, type TerrainChunk } from './types.ts'
 
 const BEDROCK = blockState('bedrock')
 const DIRT = blockState('dirt')

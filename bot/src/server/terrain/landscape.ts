@@ -1,5 +1,7 @@
 /** The land before anything is built on it: which biome is where, and how high the ground is. */
+
 import { createNoise2D, type NoiseFunction2D } from 'simplex-noise'
+import { SEA_LEVEL } from '../../rules/constants.ts'
 import { randomChoice, seededRandom } from '../random.ts'
 import {
   CAVE_BIOMES,
@@ -14,7 +16,7 @@ import { gridCache } from './grid-cache.ts'
 import { STREAM } from './streams.ts'
 
 /** The y of the sea's top block. */
-export const SEA_TOP = 62
+export const SEA_TOP = SEA_LEVEL - 1
 /** The spawn's column, in the middle of chunk 0, 0. */
 export const SPAWN = { x: 8, z: 8 }
 

@@ -1,11 +1,12 @@
 /** Ore veins, with the counts, heights, sizes and air rules of Java Edition 1.20.1. */
+import { MIN_Y } from '../../rules/constants.ts'
 import { registry } from '../data.ts'
 import { randomChoice, randomInt, seededRandom } from '../random.ts'
 import { blockState, DEEPSLATE, isAir, STONE } from './blocks.ts'
 import { biomeAt } from './ground.ts'
 import { STREAM } from './streams.ts'
 import type { Surface } from './surface.ts'
-import { blockIndex, MIN_Y } from './types.ts'
+import { blockIndex } from './types.ts'
 
 interface VeinRule {
   block: string

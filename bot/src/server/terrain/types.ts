@@ -1,8 +1,4 @@
-export const MIN_Y = -64
-export const WORLD_HEIGHT = 384
-export const MAX_Y = MIN_Y + WORLD_HEIGHT - 1
-/** How far the world reaches from its middle, along x and z. */
-export const BORDER = 30_000_000
+import { MIN_Y } from '../../rules/constants.ts'
 
 export interface Point {
   x: number

@@ -1,5 +1,6 @@
 /** The blocks of the world. Chunks are generated on first use, and forgotten while untouched and unseen. */
-import { blockIndex, MAX_Y, MIN_Y, type Terrain, type TerrainChunk } from '../terrain/types.ts'
+import { MAX_Y, MIN_Y } from '../../rules/constants.ts'
+import { blockIndex, type Terrain, type TerrainChunk } from '../terrain/types.ts'
 import { AIR, SHAPES, WET } from './blocks.ts'
 import type { Point } from './geometry.ts'
 

@@ -1,9 +1,10 @@
 /** Turns a chunk as the game saved it into ids. */
+import { MIN_Y, WORLD_HEIGHT } from '../../../rules/constants.ts'
 import { withoutNamespace } from '../../ids.ts'
 import { emptyChunk } from '../block-writer.ts'
 import { biomeId, blockState } from '../blocks.ts'
 import { isLootTable } from '../loot.ts'
-import { MIN_Y, type TerrainChunk, WORLD_HEIGHT } from '../types.ts'
+import type { TerrainChunk } from '../types.ts'
 import type { Paletted, SavedChunk } from './region.ts'
 
 function unpack<T>(

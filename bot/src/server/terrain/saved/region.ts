@@ -1,9 +1,10 @@
 /** Reads chunks from Anvil region files. Nothing here opens a file for writing. */
+
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync, inflateSync } from 'node:zlib'
 import nbt from 'prismarine-nbt'
-import { GAME_VERSION } from '../../../rules/data.ts'
+import { GAME_VERSION } from '../../../rules/constants.ts'
 import { TerrainError } from '../error.ts'
 
 const DATA_VERSION = 3465

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
+import { MAX_COORDINATE, MAX_Y, MIN_Y } from '../../../rules/constants.ts'
 import { registry } from '../../data.ts'
 import { emptyChunk } from '../block-writer.ts'
 import { biomeId, blockState } from '../blocks.ts'
@@ -8,16 +9,7 @@ import { gridCache } from '../grid-cache.ts'
 import { planeDistance } from '../landscape.ts'
 import { ring } from '../ring.ts'
 import { matchesQuery } from '../structures/kinds.ts'
-import {
-  BORDER,
-  blockIndex,
-  MAX_Y,
-  MIN_Y,
-  type Point,
-  type Terrain,
-  type TerrainChunk,
-  type WorldOptions,
-} from '../types.ts'
+import { blockIndex, type Point, type Terrain, type TerrainChunk, type WorldOptions } from '../types.ts'
 import { decodeChunk } from './decode.ts'
 import { readChunk, regionPath } from './region.ts'
 
@@ -123,7 +115,7 @@ export class SavedTerrain implements Terrain {
   private findSpawn(spawnX: number, spawnZ: number): Point {
     const chunkAt = gridCache(9, (chunkX, chunkZ) => readChunk(this.folder, chunkX, chunkZ, decodeChunk))
     const place = `${regionPath(this.folder, spawnX >> 4, spawnZ >> 4)}: the spawn ${spawnX},${spawnZ}`
-    if (!(Math.max(Math.abs(spawnX), Math.abs(spawnZ)) < BORDER))
+    if (!(Math.max(Math.abs(spawnX), Math.abs(spawnZ)) < MAX_COORDINATE))
       throw new TerrainError(`${place} is outside the world`)
     if (!chunkAt(spawnX >> 4, spawnZ >> 4)) {
       throw new TerrainError(

@@ -1,2 +1,0 @@
-export const TICKS_PER_SECOND = 20
-export const TICK_MS = 1000 / TICKS_PER_SECOND

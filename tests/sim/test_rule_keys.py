@@ -1,0 +1,40 @@
+import pytest
+
+from mineyard import load_task
+from mineyard.core.task.success import Rule
+from mineyard.errors import InputError
+from mineyard.sim.engine import Simulator
+from mineyard.sim.layout.conditions import RULE_KEYS, is_won
+from mineyard.sim.world import SimWorld
+
+
+class WithNewKey(Rule):
+    height: int | None = None
+
+
+LOGS = {"oak_log": 1}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        WithNewKey(inventory=LOGS, height=80),
+        WithNewKey(inventory=LOGS, height=0),
+        Rule(any_of=[Rule(inventory=LOGS), WithNewKey(height=80)]),
+        Rule(stored=LOGS, any_of=[WithNewKey(height=80)]),
+    ],
+)
+@pytest.mark.parametrize(
+    "begin", [lambda task: SimWorld().begin(task, 1), lambda task: Simulator([task], [1])]
+)
+def test_a_key_that_the_simulator_does_not_know_is_refused_by_name(rule, begin):
+    with pytest.raises(InputError, match="cannot judge a success rule that has height"):
+        begin(load_task("gather_wood").model_copy(update={"success": rule}))
+
+
+def test_a_new_key_does_not_matter_to_rules_that_leave_it_out():
+    assert is_won(WithNewKey(inventory=LOGS)) == is_won(Rule(inventory=LOGS)) != []
+
+
+def test_the_simulator_lists_only_keys_that_exist():
+    assert Rule.model_fields.keys() >= RULE_KEYS
