@@ -40,7 +40,10 @@ FACTORIES: Mapping[str, Callable[[models.Agent, models.Run], Agent]] = {
 
 
 def ready_agent(writer: EpisodeWriter, run: models.Run) -> Agent:
-    """As it was when the run was queued. A model has answered once, so no pair is leased in vain."""
+    """Builds an episode's agent as it was when the run was queued, and probes its model.
+
+    A model has then answered once, so no world is started in vain.
+    """
     agent = _built(writer.episode.agent, run)
     try:
         with writer.requests.active():

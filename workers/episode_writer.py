@@ -29,6 +29,8 @@ BATCH_SECONDS = 0.25
 
 
 class EpisodeWriter:
+    """Stores one episode's steps, recording and model requests as it is played."""
+
     def __init__(self, lease: Lease, episode: Episode, cancelled: Callable[[], bool], resume: bool) -> None:
         self._lease, self.episode = lease, episode
         self.resuming = resume and episode.envelope is not None and episode.world in RESTORABLE_WORLDS

@@ -10,7 +10,10 @@ _left: dict[int, Job] = {}
 
 
 def pass_on(lease: Lease, message: str) -> bool:
-    """False, and the job is still this worker's, if no other machine is left to try."""
+    """Gives a job back for another machine to try.
+
+    It returns False, and the job is still this worker's, if no other machine is left to try.
+    """
     if not _untried_machines(lease.job):
         return False
     lifecycle.pass_on(lease, message)
@@ -19,7 +22,10 @@ def pass_on(lease: Lease, message: str) -> bool:
 
 
 def runs_left_to_others() -> list[int]:
-    """Once those are gone, or have given it back too, this worker takes a run's jobs again."""
+    """The ids of the runs whose jobs this worker leaves to other machines.
+
+    Once those are gone, or have given it back too, this worker takes a run's jobs again.
+    """
     for run, job in list(_left.items()):
         if not (Job.objects.filter(run=run, status__in=ACTIVE).exists() and _untried_machines(job)):
             del _left[run]

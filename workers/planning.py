@@ -54,6 +54,7 @@ class _Spending:
 
 
 def evaluate_planner(lease: Lease, lost: Lost) -> Callable[[], None]:
+    """The handler that evaluates one planner. Returns the function that stores the result."""
     row = Evaluation.objects.get(job=lease.job)
     frozen = versions.load(row.version)
     samples = (
@@ -108,6 +109,7 @@ def _asked(lease: Lease, model: _Spending, row: Evaluation, samples: list[Sample
 
 
 def score_answer_file(lease: Lease, lost: Lost) -> Callable[[], None]:
+    """The handler that scores a file of recorded answers. Returns the function that stores them."""
     answer_file = AnswerFile.objects.get(run=lease.job.run)
     try:
         with answer_file.file.open("rb") as file:
@@ -171,7 +173,10 @@ def _figures(outcome: metrics.Evaluation) -> dict[str, Any]:
 
 
 def augment_dataset(lease: Lease, lost: Lost) -> Callable[[], None]:
-    """Each sample is added as it comes, so a cancel or a second attempt loses and repeats none."""
+    """The handler that has a language model write samples.
+
+    Each sample is added as it comes, so a cancel or a second attempt loses and repeats none.
+    """
     from mineyard.planning.augmentation import augment
 
     run = lease.job.run

@@ -22,6 +22,8 @@ World = str | Server
 
 
 class Pool:
+    """Keeps a worker's worlds running between jobs, and lends them out."""
+
     def __init__(self) -> None:
         self._idle: dict[World, MinecraftWorld] = {}
         self._leased: dict[World, MinecraftWorld] = {}

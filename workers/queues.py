@@ -10,11 +10,15 @@ EMBEDDED, JAVA, EXTERNAL, TRAINING = QUEUES = ("embedded", "java", "external", "
 
 
 def world_queues() -> list[str]:
+    """The queues of the kinds of world that this machine can play in."""
     return [EMBEDDED, EXTERNAL, *([JAVA] if has_java() else [])]
 
 
 def checked(queues: Sequence[str]) -> list[str]:
-    """A worker without the ability would take each such job, and fail it."""
+    """Gives the queues back if this machine can serve them all, or raises an error.
+
+    A worker without the ability would take each such job, and fail it.
+    """
     if unknown := [queue for queue in queues if queue not in QUEUES]:
         raise InputError(f"No queue is named {unknown[0]!r}. The queues are: {', '.join(QUEUES)}.")
     if JAVA in queues and not has_java():

@@ -18,7 +18,10 @@ FORGET_WORKERS_AFTER = timedelta(minutes=10)
 
 
 class Reaper:
-    """After a gap in its own view of the database, it gives the workers time: they may have had the same."""
+    """Requeues the jobs of workers that have gone silent.
+
+    After a gap in its own view of the database, it gives the workers time: they may have had the same.
+    """
 
     def __init__(self) -> None:
         self._looked_at = self._watching_since = float("-inf")
@@ -39,6 +42,7 @@ class Reaper:
 
 
 def wake_for_waiting_jobs() -> None:
+    """Wakes the workers of each queue that has jobs due and no message waiting."""
     for queue in Job.objects.filter(status=Status.QUEUED).values_list("queue", flat=True).distinct():
         # While wake-ups lie in the queue, every worker is busy and more would only pile up.
         if not notify.redis().llen(queue) and (
@@ -48,6 +52,7 @@ def wake_for_waiting_jobs() -> None:
 
 
 def run_reaper() -> None:
+    """Reaps and wakes workers for ever, and outlasts faults of the database and of Redis."""
     reaper = Reaper()
     while True:
         try:

@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 
 class EpisodeRecorder:
+    """Stores the episodes of one job, and stops them at a cap, a cancel or a lost lease."""
+
     def __init__(self, lease: Lease, lost: Callable[[], bool], *, resume: bool = True) -> None:
         self.lease, self.run, self.lost = lease, lease.job.run, lost
         self._resume = resume

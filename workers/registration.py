@@ -22,10 +22,12 @@ draining = threading.Event()
 
 
 def own_name() -> str:
+    """This worker's name: `host:pid`."""
     return f"{socket.gethostname()[:150]}:{os.getpid()}"
 
 
 def report(queues: Sequence[str]) -> None:
+    """Writes this worker's row: its queues, build and worlds, and the time."""
     now = clock.now()
     state = {
         "queues": list(queues),
@@ -40,6 +42,7 @@ def report(queues: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def present(queues: Sequence[str]) -> Iterator[None]:
+    """Keeps this worker's row up to date from a thread, and deletes it when the block ends."""
     leaving = threading.Event()
 
     def keep() -> None:

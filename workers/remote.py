@@ -27,14 +27,16 @@ MAX_TOOL_NAME_LENGTH = 64
 
 @resumable
 def play_remote(recorder: EpisodeRecorder) -> Callable[[], None]:
+    """Plays one episode for a remote agent. Returns the function that stores its result."""
     writer = recorder.writer(selectors.episodes().get(job=recorder.lease.job))
     return play_agents(recorder, [writer], [RemoteAgent(recorder, writer)])
 
 
 class RemoteAgent:
-    """It sets no deadline: the socket does, and ends the episode by cancelling the run.
+    """An `Agent` whose decisions come from a user's program, through the database.
 
-    When an episode is resumed, the stored steps are played for the agent, which notices only a pause.
+    It sets no deadline: the socket does, and ends the episode by cancelling the run. When an episode is
+    resumed, the stored steps are played for the agent, which notices only a pause.
     """
 
     def __init__(self, recorder: EpisodeRecorder, writer: EpisodeWriter) -> None:

@@ -51,7 +51,10 @@ HANDLERS: Mapping[str, Handler] = {
 
 
 def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HANDLERS, *queues: str) -> bool:
-    """Whether there was a job. Once `stopping` is set, the job goes back to the queue."""
+    """Claims and carries out one job, and tells whether there was one.
+
+    Once `stopping` is set, the job goes back to the queue.
+    """
     # On a full disk a job would lose its work, and with a model its money.
     if stopping.is_set() or disk_space.shortage():
         return False

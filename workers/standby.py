@@ -20,6 +20,7 @@ from workers.recorder import EpisodeRecorder, resumable
 
 @resumable
 def stand_by(recorder: EpisodeRecorder) -> Callable[[], None]:
+    """Waits in a world for a goal, and plays it. Returns the function that stores the result."""
     lease = recorder.lease
     episode = selectors.episodes().get(job=lease.job)
     writer = recorder.writer(episode)

@@ -41,6 +41,7 @@ def keep_django_logging(**_: object) -> None:
 
 @signals.worker_ready.connect
 def warm_a_pair(**_: object) -> None:
+    """Starts the embedded world as the worker starts, so that its first job need not wait."""
     if Job.Queue.EMBEDDED not in _own_queues():
         return
     try:
@@ -52,9 +53,11 @@ def warm_a_pair(**_: object) -> None:
 
 @signals.worker_shutting_down.connect
 def give_the_job_back(**_: object) -> None:
+    """Tells the running job to go back to the queue, since the worker is shutting down."""
     stopping.set()
 
 
 @signals.worker_shutdown.connect
 def close_the_pool(**_: object) -> None:
+    """Closes the worker's worlds as it exits."""
     pool.close()

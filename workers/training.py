@@ -31,6 +31,7 @@ ERRORS_FILE = "errors.log"
 
 
 def run_training(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
+    """The handler that runs a training in a child process. Returns what stores its result."""
     require_extra()
     training = Training.objects.get(job=lease.job)
     with ManagedProcess("mineyard-training-") as shop:
@@ -58,12 +59,13 @@ def run_training(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
 
 
 def stored_planner(row: Checkpoint) -> Planner:
+    """Loads the planner of a stored checkpoint."""
     require_extra()
     return planner_from(checkpoints.load(row)[1], {}, row.spec)
 
 
 def require_extra() -> None:
-    """No retry would mend this."""
+    """Raises `InputError`, which no retry follows, if this machine lacks the `train` extra."""
     if advice := missing_extra():
         raise InputError(advice)
 

@@ -4,6 +4,8 @@ from django.http import HttpRequest
 
 
 class ReadOnly:
+    """A mixin for admin classes whose rows can be viewed, and not added, changed or deleted."""
+
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 

@@ -15,14 +15,17 @@ class Strict(serializers.Serializer[Any]):
 
 
 def body_of(request: Request, shape: type[Strict]) -> dict[str, Any]:
+    """A request's body, validated by the serializer `shape`. A bad one ends the call with 400."""
     return checked(shape, request.data)
 
 
 def query_of(request: Request, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+    """A request's query parameters, validated by the serializer `shape`."""
     return checked(shape, request.query_params.dict())
 
 
 def checked(shape: type[serializers.Serializer[Any]], data: object) -> dict[str, Any]:
+    """Validates data with the serializer `shape`, and gives the values. Raises `ValidationError`."""
     given = shape(data=data)
     given.is_valid(raise_exception=True)
     return dict(given.validated_data)

@@ -12,4 +12,5 @@ class RefusedError(InputError):
 
 
 def refusal_of_file(field: str, error: FileError) -> RefusedError:
+    """Turns a file's problems into a refusal of the form field that it came in."""
     return RefusedError(field, *(f"{error.source}: {problem}" for problem in error.problems))

@@ -6,7 +6,7 @@ from apps.common.errors import RefusedError
 
 
 class PlainForm(forms.Form):
-    """Passes its values to a function, and shows that function's refusal."""
+    """A form that hands its values to a function, and shows that function's refusal."""
 
     def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
         field = self.fields[name]
@@ -25,5 +25,5 @@ ENCODING_HELP = "Such as windows-1251. Empty detects it."
 
 
 def words_in(text: str) -> list[str]:
-    """Separated by spaces or commas."""
+    """Splits text at spaces and commas."""
     return text.replace(",", " ").split()

@@ -13,11 +13,13 @@ PAGE_SIZE = 50
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
+    """The page of rows that the request's `page` parameter asks for."""
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 @contextlib.contextmanager
 def refusal_shown(request: HttpRequest) -> Iterator[None]:
+    """Catches a `RefusedError` in its block, and shows it as a message on the next page."""
     try:
         yield
     except RefusedError as error:

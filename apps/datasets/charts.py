@@ -15,6 +15,8 @@ MAX_BINS = 25
 
 @dataclass(frozen=True)
 class Bar:
+    """One bar of a chart: the samples of one task, source, biome or structure."""
+
     name: str
     total: int
     outcomes: dict[str, int]
@@ -23,6 +25,7 @@ class Bar:
 
 
 def charts_of(summary: Summary) -> dict[str, Any]:
+    """The template context for a summary's bar charts, coverage tables and path lengths."""
     tasks = _names(summary, "task")
     bars = {kind: _bars(summary, kind, tasks) for kind in ("task", "source", "biome", "structure")}
     lengths = _bins(summary["lengths"])

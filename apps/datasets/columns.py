@@ -16,17 +16,19 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def check(sample: Sample) -> Verdict:
-    """Never call it in a transaction: its first call compiles the simulator."""
+    """Runs the checker on a sample. Never call it in a transaction: it may compile the simulator."""
     from mineyard.planning.checking import check_sample
 
     return check_sample(sample)
 
 
 def refusal_to_approve(cause: str) -> RefusedError:
+    """The error for a sample that cannot be approved, with the cause."""
     return RefusedError("review", f"This sample cannot be saved as approved. {cause}")
 
 
 def columns_of(sample: Sample, verdict: Verdict) -> dict[str, Any]:
+    """The column values of the row that stores a checked sample."""
     query = sample.query
     return {
         "key": str(sample.id),
@@ -44,16 +46,20 @@ def columns_of(sample: Sample, verdict: Verdict) -> dict[str, Any]:
 
 
 def content_of(sample: Sample) -> str:
+    """A sample as the JSON text that its row stores."""
     return _ENCODER.encode(sample.to_row())
 
 
 def sample_in(row: models.Sample) -> Sample:
+    """The library's sample that a row stores."""
     return parse_sample(row.record)
 
 
 def joined(names: Iterable[str]) -> str:
+    """Names as `|a|b|`, so that a query can look for `|a|` on any database."""
     return "|".join(("", *(name.replace("|", "/") for name in names), ""))
 
 
 def parted(names: str) -> list[str]:
+    """The names in text that `joined` made."""
     return names.split("|")[1:-1]

@@ -37,6 +37,8 @@ class ConflictError(RefusedError):
 
 @dataclass
 class Outcome:
+    """What came of one change to many samples."""
+
     changed: int = 0
     unchanged: int = 0
     conflicts: list[str] = field(default_factory=list)
@@ -47,6 +49,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Proposal:
+    """A repair that is offered for a sample, and its chance of working."""
+
     sample: Sample
     works: float
     fields: list[list[Any]]
@@ -58,12 +62,12 @@ class Proposal:
 
 
 def revisions() -> dict[int, int]:
-    """Read it before the samples that are shown with it."""
+    """Each dataset's present revision, by id. Read it before the samples that are shown with it."""
     return dict(Dataset.objects.filter(ready=True).values_list("pk", "revision"))
 
 
 def edited(sample: Sample, fields: Mapping[str, Any]) -> Sample:
-    """None removes a field. Whatever is not named stays exactly as it is."""
+    """A copy of the sample with these fields changed. None removes a field, and the others stay."""
     before, fields = sample.to_row(), {field_named(name) or name: value for name, value in fields.items()}
     for name in FIXED_FIELDS:
         if fields.get(name, before.get(name)) != before.get(name):
@@ -76,6 +80,7 @@ def edited(sample: Sample, fields: Mapping[str, Any]) -> Sample:
 
 
 def parsed(row: dict[str, Any]) -> Sample:
+    """Makes a sample of a row's fields. Raises `RefusedError`."""
     try:
         return parse_sample(row)
     except FileError as error:
@@ -85,7 +90,10 @@ def parsed(row: dict[str, Any]) -> Sample:
 def edit(
     user: User, row: models.Sample, revision: int, fields: Mapping[str, Any], review: str | None
 ) -> bool:
-    """Whether anything changed."""
+    """Changes one sample's fields or review, and tells whether anything changed.
+
+    It raises `ConflictError` if the sample has changed since `revision`.
+    """
 
     def revise(now: models.Sample) -> Columns:
         verdict = {"review": review} if review else {}
@@ -107,11 +115,12 @@ def _takes_repair(before: Sample, after: Sample) -> bool:
 
 
 def set_review(user: User, rows: Rows, seen: Seen, review: Review) -> Outcome:
+    """Sets the review status of those rows that have not changed since `seen`."""
     return _apply(user, review.value, rows, seen, lambda row: {"review": review.value})
 
 
 def proposal_for(sample: Sample) -> Proposal | None:
-    """None if it works already, or cannot be mended."""
+    """The repair to offer for a sample. None if it works already, or cannot be repaired."""
     from mineyard.planning.repair import propose_repair
 
     if (repair := propose_repair(sample)) is None:
@@ -126,20 +135,28 @@ def _repaired(row: models.Sample) -> Columns:
 
 
 def accept_repair(user: User, row: models.Sample, revision: int) -> bool:
+    """Applies one sample's repair, unless the sample has changed since `revision`."""
     return _apply_to_one(user, "repaired", row, revision, _repaired)
 
 
 def accept_repairs(user: User, rows: Rows, seen: Seen) -> Outcome:
-    """A sample's repair is always the same, so these are the ones that were shown."""
+    """Applies the repairs of those rows that have not changed since `seen`.
+
+    A sample's repair is always the same, so these are the ones that were shown.
+    """
     return _apply(user, "repaired", rows, seen, _repaired)
 
 
 def refuse_repairs(user: User, rows: Rows, seen: Seen) -> Outcome:
+    """Records that the repairs of these rows were refused."""
     return _apply(user, "refused a repair", rows, seen, lambda row: {"repair_refused": True})
 
 
 def map_unknown(user: User, rows: Rows, seen: Seen, mapping: Mapping[str, Sequence[str]]) -> Outcome:
-    """Each name becomes the skills that are given for it. With none, its steps are dropped."""
+    """Replaces unknown step names in these rows.
+
+    Each name becomes the skills that are given for it. With none, its steps are dropped.
+    """
     skills: dict[str, list[str]] = {name: [] for name in mapping}
     for name, targets in mapping.items():
         if find_skill(name):
@@ -163,7 +180,10 @@ def map_unknown(user: User, rows: Rows, seen: Seen, mapping: Mapping[str, Sequen
 
 
 def recheck_outdated() -> None:
-    """After an upgrade. It changes findings and no sample, so it needs no history and meets no conflict."""
+    """Checks again the samples that an older checker judged, as after an upgrade.
+
+    It changes findings and no sample, so it needs no history and meets no conflict.
+    """
     for dataset in Dataset.objects.exclude(checker=CHECKER_VERSION):
         rows = models.Sample.with_staged.filter(dataset=dataset)
         for chunk in chunks(list(rows.values_list("pk", flat=True))):

@@ -16,15 +16,18 @@ FORMAT = f"(?P<file_format>{'|'.join(TYPES)})"
 
 
 def working_copy(dataset: Dataset, file_format: str) -> HttpResponse:
+    """A download of a dataset's samples that are in use now."""
     contents = selectors.in_use(dataset).values_list("content", flat=True)
     return _samples(dataset.name, file_format, map(json.loads, contents.iterator()))
 
 
 def frozen_copy(version: Version, file_format: str) -> HttpResponse:
+    """A download of a published version's samples."""
     return _samples(_name(version), file_format, versions.read(version)[1])
 
 
 def split_file(version: Version) -> HttpResponse:
+    """A download of a published version's split."""
     split = versions.read(version)[0]["split"]
     return attachment(f"{_name(version)}-split.json", json.dumps(split), TYPES["json"])
 

@@ -15,6 +15,8 @@ _SPLIT_SALT = "datasets.split"
 
 
 class ImportForm(PlainForm):
+    """The form that uploads a file of samples into a dataset."""
+
     file = forms.FileField(widget=forms.FileInput({"id": "upload", "data-limit": MAX_BYTES}))
     dataset = forms.CharField(
         max_length=60,
@@ -34,6 +36,8 @@ def _share(label: str) -> forms.FloatField:
 
 
 class PublishForm(PlainForm):
+    """The form that publishes a dataset's next version, and chooses its split."""
+
     note = forms.CharField(max_length=200, required=False, help_text="What is new in this version.")
     seed = forms.IntegerField(label="Seed of the split", min_value=0, max_value=MAX_SEED, required=False)
     val = _share("Share for validation")
@@ -79,7 +83,10 @@ class PublishForm(PlainForm):
 
 
 def mapping_in(data: QueryDict) -> dict[str, list[str]]:
-    """Each row of the form is a `name` and its `skills`. A row that was left empty maps nothing."""
+    """Reads the mapping of unknown steps from a submitted form.
+
+    Each row of the form is a `name` and its `skills`. A row that was left empty maps nothing.
+    """
     rows = zip(data.getlist("name"), data.getlist("skills"), strict=False)
     return {
         name: [] if skills.strip() == DROP else re.findall(r"[^\s,;]+", skills)

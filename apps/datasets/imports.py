@@ -35,7 +35,7 @@ _MAX_COUNTED_ID = 10**14
 def preview_file(
     user: User, file: "UploadedFile[bytes]", dataset: str = "", description: str = "", encoding: str = ""
 ) -> Batch:
-    """Stages the file for the dataset of that name, which need not exist."""
+    """Reads and checks an uploaded file, and stages it for a dataset, which need not exist yet."""
     dataset = dataset or slugify(PurePath(file.name or "").stem)[:60] or "dataset"
     check_name(dataset)
     sweep()
@@ -58,6 +58,7 @@ def preview_file(
 
 
 def check_name(name: str) -> None:
+    """Raises `RefusedError` unless this can be a dataset's name."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", name):
         raise RefusedError("dataset", f"A name is 1 to 60 letters, digits, _ and -, not {quote(name)}.")
 
@@ -73,9 +74,10 @@ def stage(
     numbered: Collection[SampleId] = (),
     check: Callable[[Sample], Verdict] = columns.check,
 ) -> Batch:
-    """A sample that the dataset has already is left out. Any other whose id is taken gets a new one.
+    """Checks samples and stores them as a batch that waits to be accepted into the dataset `name`.
 
-    `numbered` has the ids that the file did not give, which say nothing of what a sample is.
+    A sample that the dataset has already is left out. Any other whose id is taken gets a new one. `numbered`
+    has the ids that the file did not give, which say nothing of what a sample is.
     """
     dataset = Dataset.objects.filter(name=name, ready=True).first() or _new_dataset(user, name, description)
     batch = Batch.objects.create(dataset=dataset, origin=origin, author=user, notes=notes)
@@ -117,6 +119,7 @@ def _insert(rows: list[dict[str, Any]]) -> None:
 
 
 def empty_dataset(user: User, name: str) -> Dataset:
+    """Makes a dataset without samples, or gives the one that has this name."""
     try:
         with transaction.atomic():
             return _new_dataset(user, name, ready=True)
@@ -161,20 +164,23 @@ def _check_room(dataset: Dataset, more: int) -> None:
 
 
 def staged_in(batch: Batch) -> QuerySet[models.Sample]:
+    """The samples of a batch, whether or not it has been accepted."""
     return models.Sample.with_staged.filter(batch=batch)
 
 
 def count_held(batch: Batch) -> int:
+    """How many samples of a batch are held for review."""
     return staged_in(batch).filter(review=Review.HELD).count()
 
 
 def check_may_decide(user: User, batch: Batch) -> None:
+    """Raises `PermissionDenied` unless the user made this import or is an admin."""
     if batch.author_id != user.pk and not user.is_superuser:
         raise PermissionDenied(f"Only {batch.author} or an admin may finish this import.")
 
 
 def accept(batch: Batch) -> Dataset:
-    """Safe to repeat."""
+    """Lets a staged batch into its dataset. Safe to repeat."""
     dataset = batch.dataset
     with next_revision(dataset.pk) as revision:
         now = Batch.objects.filter(pk=batch.pk, staged=True).first()
@@ -212,7 +218,7 @@ def _check_still_fits(batch: Batch) -> None:
 def add(
     user: User, dataset: Dataset, checked: Sequence[tuple[Sample, Verdict]], origin: str, review: Review
 ) -> list[models.Sample]:
-    """For a few samples that were made here. They get the next ids."""
+    """Adds a few checked samples that were made here straight to a dataset. They get the next ids."""
     for sample, _ in checked if review == Review.APPROVED else ():
         if cause := why_invalid(sample):
             raise columns.refusal_to_approve(cause)
@@ -234,12 +240,14 @@ def add(
 
 
 def discard(batch: Batch) -> None:
+    """Deletes a staged batch. Raises `RefusedError` if it has been accepted."""
     if not Batch.objects.filter(pk=batch.pk, revision=None).update(staged=False):
         raise RefusedError(None, "This import has been accepted. Reject its samples in the admin.")
     _remove(batch)
 
 
 def delete_dataset(user: User, dataset: Dataset) -> None:
+    """Deletes a dataset that has no published version, for its owner or an admin."""
     if dataset.owner_id != user.pk and not user.is_superuser:
         raise PermissionDenied("Only its owner or an admin may delete a dataset.")
     with next_revision(dataset.pk):

@@ -37,6 +37,8 @@ def _states(rows: QuerySet[Sample]) -> Iterator[tuple[str, str, bytes]]:
 
 
 class KnownSamples:
+    """An index of a dataset's rows, which tells whether a sample is among them."""
+
     def __init__(self, rows: QuerySet[Sample]) -> None:
         self._ids: dict[bytes, set[str]] = defaultdict(set)
         for key, key_in_file, digest in _states(rows):

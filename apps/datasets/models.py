@@ -11,6 +11,8 @@ from django.utils.http import urlencode
 
 
 class Dataset(models.Model):
+    """A named collection of samples that curators change, and from which versions are published."""
+
     name = models.SlugField(max_length=60)
     description = models.CharField(max_length=200, blank=True)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -52,6 +54,8 @@ class Batch(models.Model):
 
 
 class Review(models.TextChoices):
+    """Where a sample stands in its review."""
+
     UNREVIEWED = "unreviewed"
     HELD = "held", "Held for review"
     APPROVED = "approved"
@@ -62,11 +66,15 @@ IN_USE = (Review.UNREVIEWED, Review.APPROVED)
 
 
 class AcceptedSamples(models.Manager["Sample"]):
+    """The manager that leaves out the samples of batches which have not been accepted."""
+
     def get_queryset(self) -> models.QuerySet["Sample"]:
         return super().get_queryset().filter(batch__revision__isnull=False)
 
 
 class Sample(models.Model):
+    """One stored sample, with the checker's verdict and its review status."""
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples", db_index=False)
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="samples")
     key = models.CharField("id", max_length=200)
@@ -112,6 +120,8 @@ class Sample(models.Model):
 
 
 class Change(models.Model):
+    """One entry in a sample's history: who changed which fields."""
+
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="changes")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     action = models.CharField(max_length=20)
@@ -128,6 +138,8 @@ class Change(models.Model):
 
 
 class Version(models.Model):
+    """A published copy of a dataset's samples and their split. It never changes."""
+
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     note = models.CharField(max_length=200, blank=True)

@@ -8,6 +8,7 @@ CAUSES_SHOWN = 5
 
 
 def announce(request: HttpRequest, verb: str, outcome: Outcome) -> None:
+    """Shows messages that say how many samples an action changed, and which it left alone."""
     as_before = f" {outcome.unchanged:,} needed no change." if outcome.unchanged else ""
     messages.success(request, f"{verb} {counted(outcome.changed)}.{as_before}")
     if ids := outcome.conflicts:
@@ -25,4 +26,5 @@ def announce(request: HttpRequest, verb: str, outcome: Outcome) -> None:
 
 
 def counted(samples: int) -> str:
+    """`1 sample`, or `2,000 samples`."""
     return f"{samples:,} sample{'' if samples == 1 else 's'}"

@@ -30,6 +30,8 @@ DEFAULT_DEALING = {"seed": 0, "val": DEFAULT_SHARE, "test": DEFAULT_SHARE}
 
 
 class UnconfirmedMovesError(RefusedError):
+    """Publishing would move samples between the parts of the split, and the user has not agreed."""
+
     def __init__(self, moves: Counter[tuple[Part | None, Part | None]]) -> None:
         self.count = moves.total()
         ways = ", ".join(
@@ -45,7 +47,10 @@ class UnconfirmedMovesError(RefusedError):
 
 
 def settings_of(version: Version | None) -> dict[str, Any]:
-    """What the next version starts from. After a split file there are no seed and no shares."""
+    """The split and review settings of a version, which the next one starts from.
+
+    After a split file there are no seed and no shares.
+    """
     if version is None:
         return DEFAULT_DEALING | {"approved_only": False}
     header, rows = versions.read(version)
@@ -78,10 +83,10 @@ def publish(
     split: bytes | None = None,
     confirm_moves: int | None = None,
 ) -> Version:
-    """What is None stays as in the last version.
+    """Publishes the samples in use as the dataset's next version.
 
-    `split` is a split file, which takes the place of the seed and the shares. If samples would move to
-    another part of the split, `confirm_moves` must be their number.
+    What is None stays as in the last version. `split` is a split file, which takes the place of the seed and
+    the shares. If samples would move to another part of the split, `confirm_moves` must be their number.
     """
     dataset.refresh_from_db()
     published = list(dataset.versions.order_by("-number"))

@@ -9,6 +9,8 @@ from mineyard.planning.findings import Finding
 
 @dataclass(frozen=True)
 class Report:
+    """One sample with its chance of working, its findings and any repair."""
+
     sample: Sample
     works: float
     findings: list[Finding]
@@ -18,7 +20,7 @@ class Report:
 
 
 def report_on(sample: Sample, row: models.Sample | None = None, *, repair: bool = False) -> Report:
-    """`sample` may be a draft of `row`."""
+    """Checks a sample, which may be a draft of `row`. With `repair`, it also looks for one."""
     from mineyard.planning.execution import execute
 
     verdict = columns.check(sample)

@@ -17,6 +17,7 @@ OUTCOMES = {"always": Q(works=1), "sometimes": Q(works__gt=0, works__lt=1), "nev
 
 
 def datasets() -> QuerySet[Dataset]:
+    """The datasets that are ready, each with its counts of samples and its latest version's number."""
     latest = Version.objects.filter(dataset=OuterRef("pk")).order_by("-number").values("number")[:1]
     return (
         Dataset.objects.filter(ready=True)
@@ -31,11 +32,12 @@ def _count(**filters: object) -> Subquery:
 
 
 def batches() -> QuerySet[Batch]:
+    """The imports that have been staged in full."""
     return Batch.objects.filter(staged=True).select_related("dataset", "author")
 
 
 def in_use(dataset: Dataset) -> QuerySet[Sample]:
-    """What an export holds, and what the next version will."""
+    """A dataset's samples that an export holds, and that the next version will."""
     return dataset.samples.filter(review__in=IN_USE)
 
 
@@ -48,11 +50,15 @@ def twins(
 
 
 def is_duplicate() -> Exists:
-    """Asked each time, so that it is still right once the other sample is edited or rejected."""
+    """A filter for samples that repeat an earlier one.
+
+    It is asked each time, so that it is still right once the other sample is edited or rejected.
+    """
     return Exists(twins(OuterRef("dataset"), OuterRef("fingerprint"), OuterRef("pk")))
 
 
 def with_finding(rows: QuerySet[Sample], code: str) -> QuerySet[Sample]:
+    """The rows that have a finding with this code, or with any or none."""
     clean = Q(codes=columns.joined(())) & ~Q(is_duplicate())
     special = {DUPLICATE: Q(is_duplicate()), NO_FINDING: clean, ANY_FINDING: ~clean}
     return rows.filter(special.get(code, Q(codes__contains=columns.joined([code]))))
@@ -79,4 +85,5 @@ FILTERS: dict[str, Callable[[QuerySet[Sample], str], QuerySet[Sample]]] = {
 
 
 def unknown_in(rows: QuerySet[Sample]) -> list[UnknownStep]:
+    """The step names in these rows that are no skills, the commonest first."""
     return unknown_steps([columns.sample_in(row) for row in with_finding(rows, UNKNOWN_STEP).only("content")])

@@ -7,7 +7,10 @@ DESCRIPTION = "Generated from the rules. Every biome, structure and task is in i
 
 
 def prepare() -> None:
-    """At each start. After the first it costs two queries, unless an upgrade has changed the checker."""
+    """Makes sure that the starter dataset is published, and that all verdicts are current.
+
+    It runs at each start. After the first it costs two queries, unless an upgrade has changed the checker.
+    """
     curation.recheck_outdated()
     if Version.objects.filter(dataset__name=NAME).exists():
         return

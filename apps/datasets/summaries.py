@@ -18,18 +18,23 @@ Summary = dict[str, Any]
 
 
 def of_dataset(dataset: Dataset) -> Summary:
+    """The summary of a dataset's samples in use. It is cached for each revision."""
     key = f"summary-{dataset.pk}-{dataset.created_at.timestamp()}-{dataset.revision}"
     rows = selectors.in_use(dataset).values_list(*COLUMNS)
     return dict(cache.get_or_set(key, lambda: summarise(rows.iterator()), timeout=None) or {})
 
 
 def of_preview(batch: Batch) -> Summary:
+    """The summary of a staged batch. Its duplicates include those of the dataset's samples."""
     earlier = selectors.in_use(batch.dataset).exclude(batch=batch).values_list("fingerprint", flat=True)
     return summarise(imports.staged_in(batch).values_list(*COLUMNS).iterator(), earlier)
 
 
 def summarise(rows: Iterable[tuple[Any, ...]], earlier: Iterable[str] = ()) -> Summary:
-    """Each row holds `COLUMNS`. `earlier` are the fingerprints of samples that come before them."""
+    """Counts rows into a summary.
+
+    Each row holds `COLUMNS`. `earlier` are the fingerprints of samples that come before them.
+    """
     seen, chances = set(earlier), []
     findings: Counter[str] = Counter()
     lengths: Counter[int] = Counter()

@@ -16,6 +16,8 @@ COLUMN, ROW, MARGIN = 138, 58, 14
 
 @dataclass(frozen=True)
 class Spot:
+    """A node of the tech tree as it is drawn: where, and what the path does with it."""
+
     id: str
     x: float
     y: float
@@ -26,6 +28,7 @@ class Spot:
 
 
 def tree_with(report: Report) -> dict[str, Any]:
+    """The template context that draws the tech tree with a sample's path marked on it."""
     held = reached_nodes(dict(report.sample.query.inventory))
     marks: dict[str, tuple[str, int | None]] = dict.fromkeys(held, ("held", None))
     failing = len(report.sample.plan) if report.failing_step is None else report.failing_step

@@ -25,6 +25,8 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Frozen:
+    """The samples and the split of a published version."""
+
     samples: list[Sample]
     split: Split
     dealing: dict[str, float] | None = None
@@ -35,11 +37,12 @@ class Frozen:
 
 
 def parts_by_id(split: Split) -> dict[str, Part]:
+    """The part of the split that each sample id is in."""
     return {key: part for part in PARTS for key in split.ids(part)}
 
 
 def find(spec: str, field: str = "dataset") -> Version:
-    """`name@3`, or `name` for its latest version."""
+    """The version `name@3`, or with `name` alone the latest. Raises `RefusedError` for `field`."""
     name, at, number = spec.partition("@")
     published = find_dataset(name, field).versions.select_related("dataset").order_by("-number")
     if at:
@@ -51,6 +54,7 @@ def find(spec: str, field: str = "dataset") -> Version:
 
 
 def find_dataset(name: str, field: str = "dataset") -> Dataset:
+    """The dataset with this name. Raises `RefusedError` for `field`."""
     ready = Dataset.objects.filter(ready=True)
     if dataset := ready.filter(name=name).first():
         return dataset
@@ -59,18 +63,23 @@ def find_dataset(name: str, field: str = "dataset") -> Dataset:
 
 
 def choices() -> list[tuple[str, str]]:
+    """Every published version, as choices for a form."""
     listed = Version.objects.select_related("dataset").defer("summary")
     return [(str(version), f"{version} ({version.size:,} samples)") for version in listed]
 
 
 def load(version: Version) -> Frozen:
+    """Reads a version's samples and split from its file."""
     header, rows = read(version)
     samples = [parse_sample(row) for row in rows]
     return Frozen(samples, Split.model_validate(header["split"]), header.get("dealing"))
 
 
 def read(version: Version) -> tuple[dict[str, Any], Iterator[dict[str, Any]]]:
-    """Its header, and its samples as JSON data. It is refused unless the file is the one that was stored."""
+    """A version's header, and its samples as JSON data.
+
+    It is refused unless the file is the one that was stored.
+    """
     try:
         with version.file.storage.open(version.file.name or "", "rb") as file:
             content = file.read()
@@ -83,6 +92,7 @@ def read(version: Version) -> tuple[dict[str, Any], Iterator[dict[str, Any]]]:
 
 
 def packed(header: dict[str, Any], contents: Iterable[str]) -> bytes:
+    """The bytes of a version's file: the header and a sample a line, gzipped."""
     buffer = io.BytesIO()
     with gzip.open(buffer, "wt", compresslevel=3, encoding="utf-8", newline="\n") as file:
         file.write(json.dumps({"format_version": FORMAT_VERSION} | header) + "\n")

@@ -19,7 +19,10 @@ Item = TypeVar("Item")
 
 @contextlib.contextmanager
 def next_revision(dataset_id: int) -> Iterator[int]:
-    """Holds the dataset's row, so that revisions are committed in their order."""
+    """Opens a transaction on a dataset, and yields its new revision number.
+
+    It holds the dataset's row, so that revisions are committed in their order.
+    """
     with transaction.atomic():
         dataset = Dataset.objects.filter(pk=dataset_id)
         if not dataset.update(revision=F("revision") + 1):
@@ -28,6 +31,7 @@ def next_revision(dataset_id: int) -> Iterator[int]:
 
 
 def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Yields the items in lists of up to `CHUNK`."""
     rest = iter(items)
     while chunk := list(itertools.islice(rest, CHUNK)):
         yield chunk

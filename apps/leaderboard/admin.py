@@ -18,6 +18,8 @@ from apps.runs.queue.queueing import ACTION_SPACES
 
 
 class SuiteForm(forms.ModelForm[Suite]):
+    """The admin's form for a suite's tasks, seeds and action space."""
+
     tasks = forms.CharField(
         widget=forms.Textarea({"rows": 4}),
         help_text="Ids. Saving fixes their current versions, the world's and the scorer's. "
@@ -49,6 +51,8 @@ class SuiteForm(forms.ModelForm[Suite]):
 
 
 class SuiteVersionInline(ReadOnly, admin.StackedInline[SuiteVersion, Suite]):
+    """A suite's versions, shown read-only on its admin page."""
+
     model = SuiteVersion
     fields = readonly_fields = (
         "number",
@@ -62,6 +66,8 @@ class SuiteVersionInline(ReadOnly, admin.StackedInline[SuiteVersion, Suite]):
 
 @admin.register(Suite)
 class SuiteAdmin(admin.ModelAdmin[Suite]):
+    """The admin pages that define suites. Bundled ones cannot be changed."""
+
     form = SuiteForm
     inlines = [SuiteVersionInline]
     list_display = ["name", "title", "current", "bundled"]
@@ -87,6 +93,8 @@ class SuiteAdmin(admin.ModelAdmin[Suite]):
 
 @admin.register(Submission)
 class SubmissionAdmin(ReadOnly, admin.ModelAdmin[Submission]):
+    """The admin's read-only list of uploaded results."""
+
     list_display = ["__str__", "agent", "task", "seed", "status", "created_at"]
     list_filter = ["verdict", "format"]
     list_select_related = ["job"]

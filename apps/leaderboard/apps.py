@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 
 class LeaderboardConfig(AppConfig):
+    """The app of suites, rankings and submissions."""
+
     name = "apps.leaderboard"
 
     def ready(self) -> None:

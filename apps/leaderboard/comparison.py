@@ -13,6 +13,8 @@ from mineyard.scoring.statistics import Difference, Values, paired_difference
 
 @dataclass(frozen=True)
 class PairedTask:
+    """Two rows' results on one task, over the seeds that both played."""
+
     version: TaskVersion
     seeds: int
     a_success: float
@@ -26,6 +28,8 @@ class PairedTask:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two rows compared: each task's results, and the differences in success and score."""
+
     a: AgentRow
     b: AgentRow
     tasks: list[PairedTask]
@@ -56,6 +60,7 @@ class Comparison:
 
 
 def compare(a: AgentRow, b: AgentRow) -> Comparison:
+    """Compares two rows on the task versions and seeds that both played."""
     if a.id == b.id:
         raise RefusedError("b", "Pick two different rows.")
     others = {task.version.pk: task.cells for task in b.tasks}

@@ -24,6 +24,8 @@ class _Pairing(NamedTuple):
 
 @dataclass(frozen=True)
 class DuelRow:
+    """The wins, draws and losses of one agent version against another."""
+
     agent: AgentVersion
     opponent: AgentVersion
     tasks: list[TaskVersion]

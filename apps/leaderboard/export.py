@@ -11,7 +11,7 @@ from mineyard._util.formulas import escape_formulas
 
 
 def download(name: str, kind: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> HttpResponse:
-    """`kind` is `csv` or `json`."""
+    """A table as a file to download. `kind` is `csv` or `json`."""
     if kind == "json":
         content = json.dumps([dict(zip(columns, row, strict=True)) for row in rows], default=str)
         return attachment(f"{name}.json", content, "application/json")

@@ -48,6 +48,8 @@ def _choice(names: Iterable[str], blank: str) -> forms.ChoiceField:
 
 
 class HistoryForm(forms.Form):
+    """The filters and the order of the episode history."""
+
     suite = forms.CharField(required=False, max_length=100, help_text="Only this suite's cells.")
     task = forms.CharField(required=False, max_length=200)
     agent = forms.CharField(required=False, max_length=200)
@@ -89,13 +91,13 @@ class HistoryForm(forms.Form):
 
 
 def records(episodes: QuerySet[Episode]) -> Iterable[Sequence[Any]]:
-    """In the order of `COLUMNS`."""
+    """Each episode's values for an export, in the order of `COLUMNS`."""
     rows = episodes.values_list(*COLUMNS.values()).iterator()
     return ([*row, " ".join(snapshots)] for *row, snapshots in rows)
 
 
 def in_order(ids: Iterable[int], episodes: QuerySet[Episode]) -> list[Episode]:
-    """A page is sorted as bare ids, and only then read in full."""
+    """The episodes with these ids, in that order. A page is sorted as bare ids, and then read."""
     wanted = list(ids)
     found = episodes.in_bulk(wanted)
     return [found[pk] for pk in wanted if pk in found]

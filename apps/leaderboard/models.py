@@ -8,6 +8,8 @@ from mineyard.worlds.embedded import EmbeddedWorld
 
 
 class Suite(models.Model):
+    """A named set of tasks and seeds on which agents are ranked."""
+
     name = models.SlugField("id", max_length=50, unique=True)
     title = models.CharField(max_length=100)
     description = models.CharField(max_length=300, blank=True)
@@ -22,7 +24,10 @@ class Suite(models.Model):
 
 
 class SuiteVersion(models.Model):
-    """All that must be equal for results to be ranked together. It never changes."""
+    """One definition of a suite: all that must be equal for results to be ranked together.
+
+    It never changes.
+    """
 
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
@@ -58,7 +63,10 @@ class SuiteVersion(models.Model):
 
 
 class SuiteTask(models.Model):
-    """Django's own table would let a deleted task leave the suite, and so rank the rows that lack it."""
+    """Links a suite's version to a task's version, and keeps that from being deleted.
+
+    Django's own table would let a deleted task leave the suite, and so rank the rows that lack it.
+    """
 
     suite_version = models.ForeignKey(SuiteVersion, models.CASCADE, related_name="+")
     task_version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
@@ -96,6 +104,8 @@ class Tally(models.Model):
 
 
 class Submission(models.Model):
+    """An uploaded result, and the verdict on it."""
+
     class Verdict(models.TextChoices):
         VERIFIED = "verified"
         REJECTED = "rejected"

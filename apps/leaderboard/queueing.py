@@ -20,7 +20,7 @@ from apps.runs.queue.queueing import check_room
 
 @transaction.atomic
 def run_suite(owner: User, suite: SuiteVersion, agents: Sequence[str], **caps: float | None) -> Run:
-    """Every cell once more. Repeats are averaged with what is there."""
+    """Queues every cell of a suite for these agents. Repeats are averaged with what is there."""
     specs = list(dict.fromkeys(agents))
     if not specs:
         raise RefusedError("agents", "Pick or name at least one agent.")
@@ -77,7 +77,7 @@ def _to_resume(suite: SuiteVersion, row: standings.AgentRow, taken: set[tuple[in
 
 
 def is_fillable(row: standings.AgentRow, rows: Sequence[standings.AgentRow]) -> bool:
-    """New episodes go to an agent's newest version."""
+    """Whether a row's missing cells can be queued. New episodes go to an agent's newest version."""
     newer = (other.agent == row.agent and other.version.number > row.version.number for other in rows)
     return row.entrant.origin == Episode.Origin.HERE and row.version.agent.queueable and not any(newer)
 

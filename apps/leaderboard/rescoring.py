@@ -16,13 +16,14 @@ from mineyard.scoring import SCORER_VERSION, RunningScore, minebench
 
 
 def outdated() -> QuerySet[Episode]:
+    """The episodes that an older scorer scored."""
     return Episode.objects.filter(scorer_version__lt=SCORER_VERSION)
 
 
 def rescore(*, everything: bool = False) -> Iterator[bool]:
-    """For each episode, whether its success or score changed. The verdicts of replays stand.
+    """Scores outdated episodes again, and yields for each whether its success or score changed.
 
-    `everything` includes those that today's scorer has scored already.
+    The verdicts of replays stand. `everything` includes those that today's scorer has scored already.
     """
     chosen = Episode.objects.filter(scorer_version__lte=SCORER_VERSION) if everything else outdated()
     for pk in list(chosen.values_list("pk", flat=True)):

@@ -25,6 +25,8 @@ _DECIMALS = 9
 
 
 class Figures:
+    """The means that a row shows: success, score, dimensions, tokens and cost."""
+
     episodes: int
     means: Mapping[str, float | None]
     notes: Counter[str]
@@ -67,6 +69,8 @@ class Figures:
 
 
 class TaskRow(Figures):
+    """One agent version's figures on one task version."""
+
     def __init__(self, version: TaskVersion, sheet: Sheet, counted: bool = True) -> None:
         """`counted` is false for an older version of a task, which stays out of the agent's figures."""
         self.version, self.counted = version, counted
@@ -80,6 +84,8 @@ class TaskRow(Figures):
 
 @dataclass
 class AgentRow(Figures):
+    """One row of the leaderboard: an agent version's figures over its tasks, and its rank."""
+
     version: AgentVersion
     entrant: Entrant
     tasks: list[TaskRow]
@@ -154,7 +160,7 @@ class AgentRow(Figures):
 
 
 def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
-    """The ranked rows, then the incomplete ones, then the unverified ones."""
+    """A suite's rows: the ranked ones, then the incomplete ones, then the unverified ones."""
     tasks = {version.pk: version for version in suite.tasks}
     order = {pk: place for place, pk in enumerate(tasks)}
     fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version", "scorer_version")}
@@ -191,6 +197,7 @@ def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
 
 
 def broken_off(suite: SuiteVersion) -> QuerySet[Episode]:
+    """The episodes of a suite's cells that an error ended, and that can be resumed."""
     fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version")}
     return resuming.broken_off().filter(task_version__in=suite.tasks, seed__in=suite.seeds, **fixed)
 
@@ -209,7 +216,7 @@ def _uncounted_uploads(suite: SuiteVersion) -> dict[str, int]:
 
 
 def pick(rows: Sequence[AgentRow], name: str) -> AgentRow:
-    """By a row's id, or by its agent: then the newest version, and a trusted row before another."""
+    """Finds a row by its id, or by its agent: then the newest version, and a trusted row first."""
     found = [row for row in rows if row.id == name] or [row for row in rows if row.agent == name]
     if not found:
         raise Http404(f"This suite has no results of {quote(name)}.")
@@ -217,7 +224,7 @@ def pick(rows: Sequence[AgentRow], name: str) -> AgentRow:
 
 
 def summary(*, unverified: bool = False) -> list[AgentRow]:
-    """Unranked: agents may have played different tasks and seeds."""
+    """A row for each agent over all that it played. They are unranked, since that may differ."""
     sheets = _read(unverified, None, rescored=False)
     agents, gone = _agent_versions(sheets), withdrawn.by_agent(None)
     broken = _count_by_agent(resuming.broken_off())

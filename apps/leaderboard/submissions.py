@@ -39,6 +39,7 @@ RUN_KIND = RunKind("submissions", summary=lambda run: ("Submissions", "uploaded 
 
 
 def listed() -> QuerySet[Submission]:
+    """The submissions for a list, without their large columns."""
     related = Submission.objects.select_related("owner", "job", "episode")
     return related.defer("content", "other", "episode__envelope")
 
@@ -46,7 +47,12 @@ def listed() -> QuerySet[Submission]:
 def receive(
     owner: User, file: Upload, name: str = "", other: Upload | None = None
 ) -> tuple[Submission, bool]:
-    """The submission, and whether this user had uploaded it before. `other` is the other side of a match."""
+    """Stores an upload. Gives the submission, and whether this user had uploaded it before.
+
+    Args:
+        name: The agent's name, in place of the one in the file.
+        other: The trace of the other side of a match.
+    """
     record = _read(file, "file")
     sides = [record, _other_side(record, other)] if other else [record]
     packed = file.packed(), other.packed() if other else b""

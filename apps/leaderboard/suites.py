@@ -25,6 +25,8 @@ MAX_SEEDS = 1000
 
 
 class Bundled(NamedTuple):
+    """The definition of a suite that comes with Mineyard."""
+
     title: str
     description: str
     tasks: str
@@ -65,7 +67,10 @@ BUNDLED = {
 
 @transaction.atomic
 def load_bundled() -> None:
-    """On the tasks as they ship, even if an admin edited them, so that installations can be compared."""
+    """Creates or updates the bundled suites.
+
+    They use the tasks as they ship, even if an admin edited them, so that installations can be compared.
+    """
     for name, bundled in BUNDLED.items():
         texts = {"title": bundled.title, "description": bundled.description}
         suite, _ = Suite.objects.get_or_create(name=name, defaults=texts | {"bundled": True})
@@ -76,6 +81,7 @@ def load_bundled() -> None:
 
 
 def check(tasks: Sequence[TaskVersion], seeds: Sequence[int]) -> None:
+    """Raises `RefusedError` unless these tasks and seeds can make a suite."""
     for version in tasks:
         if version.parsed.success is None:
             raise RefusedError("tasks", f"{version.task} is a free-form goal, which is never ranked.")
@@ -113,12 +119,13 @@ def define(suite: Suite, tasks: Sequence[TaskVersion], seeds: Sequence[int], act
 
 
 def versions() -> QuerySet[SuiteVersion]:
+    """Every suite version, with its suite and tasks loaded."""
     tasks = Prefetch("task_versions", TaskVersion.objects.select_related("task"))
     return SuiteVersion.objects.select_related("suite").prefetch_related(tasks)
 
 
 def find(name: str) -> SuiteVersion:
-    """`quick` is that suite's current version, and `quick@1` its first."""
+    """The suite version of a name: `quick` is the current one, and `quick@1` the first."""
     if parts := re.fullmatch(r"([\w-]{1,50})(?:@([0-9]{1,9}))?", name, re.ASCII):
         current = Suite.objects.filter(name=parts[1]).values("current")
         wanted = {"number": parts[2]} if parts[2] else {"pk__in": current}

@@ -25,7 +25,7 @@ _DOUBLE = np.dtype("<f8")
 
 
 class Entrant(NamedTuple):
-    """Episodes that differ in any of these are never pooled."""
+    """The key of a leaderboard row. Episodes that differ in any of these are never pooled."""
 
     agent_version_id: int
     origin: str
@@ -36,7 +36,7 @@ class Entrant(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """One entrant on one task version."""
+    """The tallied results of one entrant on one task version."""
 
     task_version_id: int
     cells: Values
@@ -48,6 +48,7 @@ class Sheet(NamedTuple):
 
 
 def note_episode(pk: int, **_: object) -> None:
+    """Updates the tallies of a solo episode that has just been scored."""
     # A shared world is never tallied, and locking both its agents could deadlock with another match.
     solo = Episode.objects.filter(pk=pk, mode=Episode.Mode.SOLO).exclude(agent_version=None)
     for agent_version, task_version, seed in solo.values_list("agent_version", "task_version", "seed"):
@@ -138,7 +139,7 @@ def _by_seed(parts: Sequence[Values]) -> Values:
 
 
 def read(tallies: QuerySet[Tally], seeds: Sequence[int] | None = None) -> dict[Entrant, list[Sheet]]:
-    """With `seeds`, only those cells."""
+    """Reads tallies into sheets, by entrant. With `seeds`, only those cells count."""
     rows = list(tallies.values_list(*Entrant._fields, "task_version_id", "notes", "cells"))
     cells = np.frombuffer(b"".join(row[-1] for row in rows), _DOUBLE).reshape(-1, len(COLUMNS))
     owners = np.repeat(

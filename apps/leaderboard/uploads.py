@@ -25,6 +25,8 @@ MAX_WORLD_LENGTH = 20
 
 @dataclass(frozen=True)
 class Upload:
+    """An uploaded file's name and bytes, which `read` parses into a trace or a MineBench run."""
+
     filename: str
     content: bytes
 
@@ -83,7 +85,10 @@ class Upload:
 
 
 def fingerprint(agent: str, *records: Trace | minebench.Run) -> str:
-    """Covers whatever can change a verdict or a row, and no thought, token count or wall-clock value."""
+    """A hash that tells whether two uploads claim the same.
+
+    It covers whatever can change a verdict or a row, and no thought, token count or wall-clock value.
+    """
     return hashlib.sha256(json.dumps([agent, *map(_claims, records)], sort_keys=True).encode()).hexdigest()
 
 

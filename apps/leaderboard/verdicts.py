@@ -21,6 +21,7 @@ MAX_REASON_LENGTH = 2000
 
 
 def reject(submission: Submission, difference: str) -> None:
+    """Marks a submission as rejected, with the first difference that its replay found."""
     _settle(submission, Submission.Verdict.REJECTED, difference)
 
 
@@ -36,7 +37,10 @@ def _settle(submission: Submission, verdict: str, reason: str) -> None:
 
 
 def judge(submission: Submission, trace: Trace, replayed: Verdict) -> Callable[[], None]:
-    """Does the slow part, and returns what stores the verdict."""
+    """Decides a submission's verdict from its replay. It returns the function that stores it.
+
+    The slow part is done here, so that storing is quick.
+    """
     if replayed.replayable and replayed.first_difference:
         reject(submission, replayed.first_difference)
         return submission.save
@@ -62,7 +66,7 @@ def judge(submission: Submission, trace: Trace, replayed: Verdict) -> Callable[[
 
 
 def discount(episode: Episode, trace: Trace) -> None:
-    """What sets an uploaded episode apart from one played here. It follows each scoring."""
+    """Corrects an uploaded episode's scores for what an upload cannot prove. It follows each scoring."""
     changes: dict[str, Any] = {}
     if trace.ended_reason in get_args(Forfeit) and trace.task.success:
         # No replay can check a forfeit, so it could be a way to cut off the bad end of a failure.
@@ -76,7 +80,10 @@ def discount(episode: Episode, trace: Trace) -> None:
 
 
 def import_result(submission: Submission, result: minebench.Run, run: Run) -> None:
-    """These files name no seed, so all of a task's count as repeats of seed 0."""
+    """Stores a MineBench result as an episode.
+
+    These files name no seed, so all of a task's count as repeats of seed 0.
+    """
     assert submission.task_version
     if result.ended_reason in UNFINISHED:
         _leave_out(submission, result.ended_reason)
@@ -99,6 +106,7 @@ def import_result(submission: Submission, result: minebench.Run, run: Run) -> No
 
 
 def result_scores(result: minebench.Run, task: Task) -> dict[str, Any]:
+    """Scores a MineBench result, as values for an episode's columns."""
     card = minebench.score_run(result, task)
     verdict = card.model_dump(include={"success", "score", "minebench_score"}) if task.success else {}
     return {"scorer_version": card.scorer_version, **verdict, **card.capabilities.model_dump()}

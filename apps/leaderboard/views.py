@@ -54,6 +54,7 @@ class Board:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def leaderboard(request: HttpRequest) -> HttpResponse:
+    """The ranking of the chosen suite, or the unranked summary if none is chosen."""
     board = Board(request)
     return _ranking(board, board.suite) if board.suite else _summary(board)
 
@@ -89,6 +90,7 @@ def _ranking(board: Board, suite: SuiteVersion) -> HttpResponse:
 
 @require_safe
 def matrix(request: HttpRequest) -> HttpResponse:
+    """The table of tasks against agents."""
     board = Board(request)
     page = page_of(request, board.rows(), MATRIX_AGENTS)
     columns = [(episodes_of(row, board.suite), {task.version: task for task in row.tasks}) for row in page]
@@ -102,6 +104,7 @@ def matrix(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def comparison(request: HttpRequest) -> HttpResponse:
+    """The page that compares two rows of a suite."""
     board = Board(request)
     rows: Sequence[standings.AgentRow] = board.rows() if board.suite else []
     if len(rows) < 2:
@@ -116,6 +119,7 @@ def comparison(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def episode_history(request: HttpRequest) -> HttpResponse:
+    """The filtered and sorted list of all episodes."""
     board, form = Board(request), history.HistoryForm(request.GET)
     ids = (form.episodes() if form.is_valid() else Episode.objects.none()).values_list("pk", flat=True)
     page = page_of(request, ids)
@@ -131,6 +135,7 @@ def episode_history(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def duels(request: HttpRequest) -> HttpResponse:
+    """The table of duels."""
     board = Board(request)
     return board.render(
         "duels", rows=page_of(request, duel_table()), withdrawals=withdrawn.total(None, Episode.Mode.DUEL)
@@ -139,6 +144,7 @@ def duels(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def fill_suite(request: HttpRequest) -> HttpResponse:
+    """Queues the cells that a row lacks in a suite."""
     suite = suites.find(request.POST.get("suite", ""))
     with refusal_shown(request):
         return redirect(queueing.fill_missing(cast(User, request.user), suite, request.POST.get("fill", "")))
@@ -147,6 +153,7 @@ def fill_suite(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def submission_list(request: HttpRequest) -> HttpResponse:
+    """The list of uploaded results."""
     board, rows = Board(request), submissions.listed()
     if agent := request.GET.get("agent"):
         rows = rows.filter(agent=agent)
@@ -157,5 +164,6 @@ def submission_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def submission_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page of one uploaded result."""
     submission = get_object_or_404(submissions.listed(), pk=pk)
     return render(request, "leaderboard/submission.html", {"submission": submission})

@@ -9,6 +9,8 @@ from apps.runs.models import Episode, Withdrawal
 
 
 class Withdrawn(NamedTuple):
+    """How many of an agent's episodes were deleted or cancelled."""
+
     deleted: int = 0
     deleted_failures: int = 0
     cancelled: int = 0
@@ -18,6 +20,7 @@ NOTHING = Withdrawn()
 
 
 def by_agent(suite: SuiteVersion | None, mode: str = Episode.Mode.SOLO) -> dict[str, Withdrawn]:
+    """The counts for each agent's spec, within a suite's cells or, with None, over everything."""
     rows = Withdrawal.objects.filter(mode=mode)
     if suite:
         fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version")}
@@ -37,5 +40,5 @@ def by_agent(suite: SuiteVersion | None, mode: str = Episode.Mode.SOLO) -> dict[
 
 
 def total(suite: SuiteVersion | None, mode: str = Episode.Mode.SOLO) -> int:
-    """An agent whose every result was deleted has no row left to say so."""
+    """How many episodes were withdrawn in all. An agent with no result left has no row to say so."""
     return sum(each.deleted + each.cancelled for each in by_agent(suite, mode).values())

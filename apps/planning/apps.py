@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 
 class PlanningConfig(AppConfig):
+    """The app that evaluates planners and augments datasets."""
+
     name = "apps.planning"
 
     def ready(self) -> None:

@@ -19,17 +19,23 @@ from mineyard.scoring.statistics import Difference
 
 @dataclass(frozen=True)
 class Standing:
+    """An evaluation's rank, or the reason why it has none."""
+
     evaluation: Evaluation
     rank: int | None
     why_unranked: str | None
 
 
 def evaluations() -> QuerySet[Evaluation]:
+    """Every evaluation, with its job and version loaded."""
     return Evaluation.objects.select_related("job", "version__dataset").defer("version__summary")
 
 
 def standings(version: Version) -> list[Standing]:
-    """The ranked ones, the best first, and then the others. Equal scores share a rank."""
+    """A version's evaluations: the ranked ones, the best first, and then the others.
+
+    Equal scores share a rank.
+    """
     first: dict[str, Evaluation] = {}
     unranked = []
     for row in evaluations().filter(version=version, job__status=Status.FINISHED).defer("breakdown"):
@@ -58,7 +64,10 @@ def _flaw(row: Evaluation) -> str | None:
 
 
 def keep_first_tries(run: Run, user: User, **_: object) -> None:
-    """With the first evaluation gone, a luckier repeat would be ranked."""
+    """Refuses a member's deletion of a run that has a finished evaluation on the test part.
+
+    With the first evaluation gone, a luckier repeat would be ranked.
+    """
     tested = Evaluation.objects.filter(run=run, part=Part.TEST, job__status=Status.FINISHED)
     if not user.is_superuser and (row := tested.first()):
         cause = f"it is on the planner leaderboard of {row.version}"
@@ -66,6 +75,7 @@ def keep_first_tries(run: Run, user: User, **_: object) -> None:
 
 
 def loaded(row: Evaluation) -> metrics.Evaluation:
+    """A stored evaluation with its results, as the library's record."""
     results = [
         metrics.Result.model_validate(record) for record in row.results.values_list("record", flat=True)
     ]

@@ -22,6 +22,8 @@ MAX_EPISODES = 500
 
 @dataclass(frozen=True)
 class Harvest:
+    """What came of adding episodes to a dataset."""
+
     dataset: Dataset | None
     """None if it is not there, and there was nothing to make it for."""
     added: int
@@ -30,13 +32,13 @@ class Harvest:
 
 
 def usable() -> QuerySet[Episode]:
-    """An upload counts once its replay has shown that it happened."""
+    """The episodes that can become samples. An upload counts once its replay has verified it."""
     trusted = (Episode.Origin.HERE, Episode.Origin.VERIFIED)
     return Episode.objects.filter(success=True, actions="skills", mode=Episode.Mode.SOLO, origin__in=trusted)
 
 
 def add_episodes(user: User, dataset: str, runs: Sequence[int] = (), episodes: Sequence[int] = ()) -> Harvest:
-    """The usable episodes of `runs`, and `episodes`. The dataset is made if it is not there."""
+    """Adds the usable episodes of `runs`, and `episodes`, to a dataset, which it makes if need be."""
     imports.check_name(dataset)
     chosen = list(usable().filter(Q(run__in=runs) | Q(pk__in=episodes)).values_list("pk", flat=True))
     if len(chosen) > MAX_EPISODES:

@@ -28,6 +28,8 @@ _SPEC = {"list": "models", "placeholder": "openai/MODEL", "autocapitalize": "off
 
 
 class OnVersion(PlainForm):
+    """The base of the forms that work on one dataset version."""
+
     dataset = forms.ChoiceField(label="Dataset version")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -46,6 +48,8 @@ def _levels(label: str, yes: str, no: str, initial: bool) -> forms.TypedMultiple
 
 
 class PlansForm(OnVersion, CappedForm):
+    """The form that queues the evaluation of planners."""
+
     part = forms.ChoiceField(label="Samples", choices=Part.choices, initial=Part.TEST)
     planners = forms.MultipleChoiceField(required=False, initial=["expert", "nearest", "frequent"])
     others = forms.CharField(
@@ -72,6 +76,8 @@ class PlansForm(OnVersion, CappedForm):
 
 
 class AugmentationForm(OnVersion, CappedForm):
+    """The form that has a language model write new samples."""
+
     model = forms.CharField(label="Language model", max_length=200, widget=forms.TextInput(_SPEC))
     count = forms.IntegerField(
         label="Requests",
@@ -87,11 +93,15 @@ class AugmentationForm(OnVersion, CappedForm):
 
 
 class AnswersForm(OnVersion):
+    """The form that uploads recorded answers to score."""
+
     file = forms.FileField(widget=forms.FileInput({"id": "upload", "data-limit": MAX_BYTES}))
     encoding = forms.CharField(max_length=40, required=False, help_text=ENCODING_HELP)
 
 
 class EpisodesForm(PlainForm):
+    """The form that adds the won episodes of runs to a dataset."""
+
     dataset = forms.CharField(max_length=60, help_text="A dataset to add to, or a new name.")
     runs = forms.TypedMultipleChoiceField(coerce=int, error_messages={"required": "Pick a run."})
 

@@ -7,6 +7,8 @@ from apps.runs.models.fields import ExactJSONField
 
 
 class Part(models.TextChoices):
+    """Which of a version's samples a planner is evaluated on."""
+
     TEST = "test", "The test part, which is ranked"
     VAL = "val", "The validation part"
     ALL = "all", "All samples"
@@ -49,7 +51,10 @@ class Evaluation(models.Model):
 
 
 class Result(models.Model):
-    """A model's are stored as they come, so that a second attempt pays for none twice."""
+    """One sample's result in an evaluation.
+
+    A model's are stored as they come, so that a second attempt pays for none twice.
+    """
 
     evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="results", db_index=False)
     number = models.PositiveIntegerField()
@@ -75,6 +80,8 @@ class AnswerFile(models.Model):
 
 
 class Augmentation(models.Model):
+    """The progress of a run in which a language model writes samples."""
+
     run = models.OneToOneField(Run, models.CASCADE, related_name="augmentation")
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", help_text="Gives the examples.")
     asked = models.PositiveIntegerField(default=0)

@@ -43,7 +43,10 @@ def queue_plans(
     free_text: Sequence[bool] = (False,),
     **caps: float | None,
 ) -> Run:
-    """A language model is evaluated once in each combination of `context` and `free_text`."""
+    """Queues an evaluation of each planner on a part of a dataset version.
+
+    A language model is evaluated once in each combination of `context` and `free_text`.
+    """
     version, planners = versions.find(dataset), list(dict.fromkeys(planners))
     size = version.size if part == Part.ALL else version.split_sizes[part]
     if not size:
@@ -112,7 +115,10 @@ def _language_model(name: str, field: str) -> Agent:
 
 @transaction.atomic
 def queue_augmentation(owner: User, dataset: str, model: str, count: int, seed: int = 0, **caps: Any) -> Run:
-    """The examples are from the version's train part. The new samples go to its dataset, and are held."""
+    """Queues a run that asks a model for `count` new samples.
+
+    The examples are from the version's train part. The new samples go to its dataset, and are held.
+    """
     version = versions.find(dataset)
     if not version.split_sizes["train"]:
         raise RefusedError(
@@ -127,6 +133,7 @@ def queue_augmentation(owner: User, dataset: str, model: str, count: int, seed: 
 
 
 def queue_answers(owner: User, dataset: str, file: "UploadedFile[bytes]", encoding: str = "") -> Run:
+    """Checks and stores a file of recorded answers, and queues their scoring."""
     version, name = versions.find(dataset), storable(file.name or "The file", 200)
     content = file.read(MAX_BYTES + 1)
     try:

@@ -23,14 +23,17 @@ from mineyard.planning.metrics import METRICS
 
 
 def new_plans(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that evaluates planners."""
     return _queue(request, forms.PlansForm, queueing.queue_plans, "planning/new_plans.html")
 
 
 def new_answers(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that scores recorded answers."""
     return _queue(request, forms.AnswersForm, queueing.queue_answers, "planning/new_answers.html")
 
 
 def new_augmentation(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that augments a dataset."""
     return _queue(
         request, forms.AugmentationForm, queueing.queue_augmentation, "planning/new_augmentation.html"
     )
@@ -54,6 +57,7 @@ def _queue(
 
 
 def add_episodes(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that adds episodes to a dataset."""
     sent = request.POST if request.method == "POST" else None
     form = forms.EpisodesForm(sent, initial={"dataset": request.GET.get("to", "")})
     if form.is_valid():
@@ -72,6 +76,7 @@ def add_episodes(request: HttpRequest) -> HttpResponse:
 
 
 def plans_run(request: HttpRequest, run: Run) -> HttpResponse:
+    """The page of a run of evaluations."""
     rows = list(board.evaluations().filter(run=run).defer("breakdown"))
     pairs = []
     for a, b in () if run.active else board.condition_pairs(rows):
@@ -90,11 +95,13 @@ def plans_run(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def augmentation_run(request: HttpRequest, run: Run) -> HttpResponse:
+    """The page of an augmentation run."""
     return render(request, "planning/augmentation.html", {"run": run, "made": run.augmentation})
 
 
 @require_safe
 def leaderboard(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """The ranking of the planners on one dataset version."""
     version = version_at(name, number)
     standings = board.standings(version)
     context = {
@@ -109,12 +116,14 @@ def leaderboard(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @require_safe
 def evaluation(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page of one evaluation, with each sample's result."""
     row = get_object_or_404(board.evaluations(), pk=pk)
     context = {"evaluation": row, "metrics": METRICS, "page": page_of(request, row.results.all())}
     return render(request, "planning/evaluation.html", context)
 
 
 def evaluation_named(asked: str) -> Evaluation:
+    """The evaluation whose id a query parameter gives, or a 404."""
     if not asked.isdecimal() or len(asked) > 18:
         raise Http404("Name two evaluations, as a and b.")
     return get_object_or_404(board.evaluations(), pk=int(asked))
@@ -122,6 +131,7 @@ def evaluation_named(asked: str) -> Evaluation:
 
 @require_safe
 def compare(request: HttpRequest) -> HttpResponse:
+    """The page that compares the evaluations `a` and `b`."""
     a, b = (evaluation_named(request.GET.get(side, "")) for side in "ab")
     context: dict[str, Any] = {"a": a, "b": b, "metrics": METRICS}
     with refusal_shown(request):

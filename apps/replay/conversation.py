@@ -10,11 +10,14 @@ from mineyard._util.jsonfiles import MIB, storable
 
 @dataclass(frozen=True)
 class Passage:
+    """One message of a conversation, and who wrote it."""
+
     speaker: str
     text: str
 
 
 def prompt_passages(body: str) -> list[Passage]:
+    """The messages in a request's body. Empty if its form is not known."""
     request = _parsed(body)
     match request:
         case {"messages": list(messages)} | {"input": list(messages)}:
@@ -26,6 +29,7 @@ def prompt_passages(body: str) -> list[Passage]:
 
 
 def reply_passages(body: str) -> list[Passage]:
+    """The messages in a reply's body. Empty if its form is not known."""
     match _parsed(body):
         case {"choices": list(choices)}:
             return [_passage(choice.get("message")) for choice in choices if isinstance(choice, dict)]

@@ -9,6 +9,7 @@ from mineyard.scoring import score_trace
 
 
 def review(episode: Episode) -> dict[str, Any]:
+    """The JSON data for the viewer's timeline: steps that lost points, loops and transcripts."""
     trace = export_trace(episode)
     lost_at = score_trace(trace).lost_at if trace else {}
     return {

@@ -14,12 +14,16 @@ from mineyard.errors import InputError
 
 
 def may_attach(user: User, episode: Episode) -> bool:
+    """Whether the episode was submitted with a trace, and the user owns it or is an admin."""
     submitted = episode.origin != Episode.Origin.HERE and episode.envelope is not None
     return submitted and owns(user, episode.run)
 
 
 def attach(user: User, episode: Episode, content: bytes, name: str) -> None:
-    """What is stored stays, so a verified episode keeps the world of its replay here."""
+    """Stores an uploaded recording with a submitted episode.
+
+    What is stored stays, so a verified episode keeps the world of its replay here.
+    """
     trace = may_attach(user, episode) and export_trace(episode)
     if not trace:
         raise PermissionDenied("Only whoever submitted an episode, or an admin, can add its recording.")

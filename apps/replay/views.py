@@ -28,6 +28,7 @@ def _episode(pk: int) -> Episode:
 
 @require_safe
 def episode_page(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page on which one episode is watched."""
     episode = _episode(pk)
     task, user, stored = episode.task_version.parsed, cast(User, request.user), parts.kinds_of(episode)
     context = {
@@ -47,6 +48,7 @@ def episode_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def match(request: HttpRequest, pk: int) -> HttpResponse:
+    """Shows both episodes of a match side by side."""
     lanes = list(selectors.episodes().filter(Q(pk=pk) | Q(opponent__pk=pk)))
     if len(lanes) != 2:
         raise Http404("This episode has no opponent.")
@@ -55,6 +57,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def beside(request: HttpRequest, pk: int, other: int) -> HttpResponse:
+    """Shows any two episodes side by side."""
     return _side_by_side(request, [_episode(pk), _episode(other)])
 
 
@@ -69,6 +72,7 @@ def _side_by_side(request: HttpRequest, lanes: list[Episode]) -> HttpResponse:
 
 @require_safe
 def choose_other(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page for picking an episode to show beside this one."""
     episode = _episode(pk)
     form = OtherEpisodeForm(request.GET if "other" in request.GET else None)
     if form.is_valid():
@@ -81,6 +85,7 @@ def choose_other(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def clips(request: HttpRequest, pk: int) -> HttpResponse:
+    """Serves an episode's clips to the viewer."""
     episode, query = get_object_or_404(Episode, pk=pk), ClipsQuery(request.GET)
     if not query.is_valid():
         return HttpResponseBadRequest("attempt and first must be whole numbers from 0.", "text/plain")
@@ -91,11 +96,13 @@ def clips(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def episode_review(request: HttpRequest, pk: int) -> HttpResponse:
+    """Serves, as JSON, where an episode lost its points."""
     return JsonResponse(review(_episode(pk)))
 
 
 @require_safe
 def prompt(request: HttpRequest, pk: int, step: int) -> HttpResponse:
+    """Shows what the model was sent at a step, and its reply."""
     episode = _episode(pk)
     transcript = parts.transcript(episode, step)
     if transcript is None:
@@ -105,6 +112,7 @@ def prompt(request: HttpRequest, pk: int, step: int) -> HttpResponse:
 
 @require_safe
 def failed_request(request: HttpRequest, pk: int) -> HttpResponse:
+    """Shows the request of an episode that its provider last refused or did not answer."""
     failed = get_object_or_404(FailedRequest, pk=pk)
     transcript = Transcript(failed.request, failed.reply)
     return _show_transcript(request, _episode(pk), failed.step, transcript, failed=True)
@@ -128,6 +136,7 @@ def _show_transcript(
 
 @require_safe
 def download(request: HttpRequest, pk: int) -> HttpResponse:
+    """Downloads an episode's recording."""
     episode = _episode(pk)
     trace = export_trace(episode)
     content = trace and parts.export(episode, trace.digest)
@@ -138,6 +147,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def upload(request: HttpRequest) -> HttpResponse:
+    """Takes the uploaded recording of a submitted episode."""
     form = RecordingForm(request.POST, request.FILES)
     valid = form.is_valid()
     episode = _episode(form.cleaned_data.get("episode", 0))

@@ -29,6 +29,8 @@ def _pretty(document: object) -> SafeString:
 
 
 class TaskForm(forms.ModelForm[Task]):
+    """The admin's form for a task's definition, as JSON or YAML."""
+
     definition = forms.CharField(
         widget=forms.Textarea({"rows": 32, "cols": 100, "spellcheck": "false", "class": "definition"}),
         help_text="The task, as JSON or YAML. A change makes a new version, and old results keep theirs.",
@@ -59,6 +61,8 @@ class TaskForm(forms.ModelForm[Task]):
 
 
 class TaskVersionInline(admin.TabularInline[TaskVersion, Task]):
+    """A task's versions, shown read-only on its admin page."""
+
     model = TaskVersion
     fields = readonly_fields = ("number", "version", "created_at", "content")
     max_num = 0
@@ -70,6 +74,8 @@ class TaskVersionInline(admin.TabularInline[TaskVersion, Task]):
 
 @admin.register(Task)
 class TaskAdmin(admin.ModelAdmin[Task]):
+    """The admin pages that add and edit tasks."""
+
     form = TaskForm
     fields = ["definition"]
     inlines = [TaskVersionInline]
@@ -94,6 +100,8 @@ class TaskAdmin(admin.ModelAdmin[Task]):
 
 
 class EndpointForm(forms.ModelForm[Endpoint]):
+    """The admin's form for a model server."""
+
     provider = forms.ChoiceField(choices=[(name, name) for name in model_agents.PROVIDERS])
 
     def clean(self) -> None:
@@ -107,11 +115,15 @@ class EndpointForm(forms.ModelForm[Endpoint]):
 
 @admin.register(Endpoint)
 class EndpointAdmin(admin.ModelAdmin[Endpoint]):
+    """The admin pages that define model servers."""
+
     form = EndpointForm
     list_display = ["name", "provider", "base_url", "key_variable"]
 
 
 class GrantForm(forms.ModelForm[Grant]):
+    """The admin's form that lets a user, or every member, spend a key."""
+
     key = forms.ChoiceField(choices=lambda: list(keys.titles().items()))
     user = forms.ModelChoiceField(
         User.objects.order_by("username"),
@@ -123,6 +135,8 @@ class GrantForm(forms.ModelForm[Grant]):
 
 @admin.register(Grant)
 class GrantAdmin(admin.ModelAdmin[Grant]):
+    """The admin pages for grants."""
+
     form = GrantForm
     list_display = ["__str__", "key_title", "allowed_models", "limit"]
 
@@ -141,6 +155,8 @@ class GrantAdmin(admin.ModelAdmin[Grant]):
 
 
 class AgentVersionInline(ReadOnly, admin.TabularInline[AgentVersion, Agent]):
+    """An agent's versions, shown read-only on its admin page."""
+
     model = AgentVersion
     fields = readonly_fields = ("number", "created_at", "content")
 
@@ -151,7 +167,7 @@ class AgentVersionInline(ReadOnly, admin.TabularInline[AgentVersion, Agent]):
 
 @admin.register(Agent)
 class AgentAdmin(admin.ModelAdmin[Agent]):
-    """Settings are edited on the site's own page for agents."""
+    """The admin pages for agents. Their settings are edited on the site's own page for agents."""
 
     fields = ["spec", "description", "listed"]
     readonly_fields = ["spec"]
@@ -165,6 +181,8 @@ class AgentAdmin(admin.ModelAdmin[Agent]):
 
 @admin.register(Run)
 class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
+    """The admin's read-only list of runs, from which they can be cancelled."""
+
     list_display = ["__str__", "kind", "status", "owner", "created_at"]
     list_filter = ["status", "kind"]
     actions = ["cancel"]
@@ -177,12 +195,16 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
 
 @admin.register(Job)
 class JobAdmin(ReadOnly, admin.ModelAdmin[Job]):
+    """The admin's read-only list of jobs."""
+
     list_display = ["__str__", "run", "kind", "status", "attempt", "worker", "heartbeat_at"]
     list_filter = ["status", "kind"]
 
 
 @admin.register(Episode)
 class EpisodeAdmin(ReadOnly, admin.ModelAdmin[Episode]):
+    """The admin's read-only list of episodes."""
+
     list_display = ["__str__", "run", "task_version", "agent", "seed", "verdict", "score"]
     list_filter = ["job__status", "success", "agent", "task_version__task"]
     list_select_related = ["run", "job", "agent", "task_version__task"]
@@ -192,6 +214,8 @@ class EpisodeAdmin(ReadOnly, admin.ModelAdmin[Episode]):
 
 @admin.register(Step)
 class StepAdmin(ReadOnly, admin.ModelAdmin[Step]):
+    """The admin's read-only list of steps."""
+
     list_display = ["__str__", "attempt"]
     fields = ["episode", "attempt", "number", "content"]
     show_full_result_count = False

@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 
 class RunsConfig(AppConfig):
+    """The app of tasks, agents, runs and episodes."""
+
     name = "apps.runs"
 
     def ready(self) -> None:

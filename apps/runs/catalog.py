@@ -27,7 +27,10 @@ BUNDLED_AGENTS = {
 
 @transaction.atomic
 def load_bundled() -> None:
-    """A bundled task that someone edited keeps their version."""
+    """Stores what comes with Mineyard, or brings it up to date.
+
+    A bundled task that someone edited keeps their version.
+    """
     edited = set(Task.objects.filter(bundled=False).values_list("name", flat=True))
     current = set(Task.objects.values_list("current__version", flat=True))
     for definition in tasks.bundled_tasks().values():
@@ -38,6 +41,7 @@ def load_bundled() -> None:
 
 
 def check_task(data: object, user: User) -> TaskDefinition:
+    """Parses a task's definition, and checks that the user may save it. Raises `RefusedError`."""
     try:
         definition = tasks.parse_task(data, "The task")
     except tasks.TaskError as error:
@@ -69,7 +73,7 @@ def save_task(definition: TaskDefinition, author: User | None) -> Task:
 
 @transaction.atomic
 def version_of(definition: TaskDefinition) -> TaskVersion:
-    """It does not become the current one."""
+    """Finds or stores the version of a definition, without making it the current one."""
     task, _ = Task.objects.select_for_update(no_key=True).get_or_create(name=definition.id)
     content = definition.model_dump(mode="json", exclude_defaults=True)
     defaults = {"number": task.versions.count() + 1, "definition": content}
@@ -77,13 +81,13 @@ def version_of(definition: TaskDefinition) -> TaskVersion:
 
 
 def current_tasks() -> list[TaskVersion]:
-    """The easiest first."""
+    """The current version of each task, the easiest first."""
     versions = [task.current for task in Task.objects.select_related("current__task") if task.current]
     return sorted(versions, key=lambda version: (version.parsed.difficulty or 99, version.task.name))
 
 
 def current_versions(names: Sequence[str]) -> list[TaskVersion]:
-    """By id or alias, each once."""
+    """The current versions of the tasks with these ids or aliases, each once. Raises `RefusedError`."""
     known = _by_any_name()
     if unknown := [name for name in names if name not in known]:
         raise RefusedError("tasks", f"No task is named {quote(unknown[0])}.{did_you_mean(unknown[0], known)}")
@@ -97,6 +101,7 @@ def _by_any_name() -> dict[str, TaskVersion]:
 
 
 def check_played_alone(versions: Iterable[TaskVersion]) -> None:
+    """Raises `RefusedError` if a task needs a second bot."""
     for version in versions:
         if victim(version.parsed):
             raise RefusedError(
@@ -105,6 +110,7 @@ def check_played_alone(versions: Iterable[TaskVersion]) -> None:
 
 
 def check_agent(spec: str, field: str = "agents") -> None:
+    """Raises `RefusedError` for `field` unless the spec is one that the platform may run."""
     try:
         check_spec(spec, allow_local=False)
     except InputError as error:
@@ -112,7 +118,7 @@ def check_agent(spec: str, field: str = "agents") -> None:
 
 
 def playable_agents(specs: Sequence[str]) -> list[Agent]:
-    """By name. A spec that has no row yet gets one."""
+    """The agents with these names or specs. A spec that has no row yet gets one."""
     if len(specs) > MAX_AGENTS:
         raise RefusedError("agents", f"A run holds at most {MAX_AGENTS} agents.")
     known = Agent.objects.in_bulk(specs, field_name="spec")
@@ -127,19 +133,21 @@ def playable_agents(specs: Sequence[str]) -> list[Agent]:
 
 
 def check_queueable(agents: Iterable[Agent]) -> None:
+    """Raises `RefusedError` for an agent that runs on its owner's machine."""
     for agent in agents:
         if not agent.queueable:
             raise RefusedError("agents", f"{agent} runs on its owner's machine, so it cannot be queued.")
 
 
 def check_actions(agents: Iterable[Agent], actions: str) -> None:
+    """Raises `RefusedError` for an agent that cannot play in this action space."""
     for agent in agents:
         if agent.only_actions not in ("", actions):
             raise RefusedError("actions", f"{agent} plays only with {agent.only_actions}.")
 
 
 def external_agent(user: User, name: str) -> Agent:
-    """`user/name`: an agent that its user runs."""
+    """Finds or makes the agent `user/name`, which its user runs."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.:/@+-]{0,99}", name):
         raise RefusedError(
             "agent", f"An agent's name is 1 to 100 letters, digits and _.:/@+-, not {quote(name)}."
@@ -154,6 +162,7 @@ def external_agent(user: User, name: str) -> Agent:
 
 @transaction.atomic
 def agent_version_for(agent: Agent, settings: Mapping[str, object]) -> AgentVersion:
+    """The agent's version that has these settings. New settings make a new one."""
     versions = list(Agent.objects.select_for_update(no_key=True).get(pk=agent.pk).versions.all())
     same = next((version for version in versions if version.settings == settings), None)
     return same or agent.versions.create(number=len(versions) + 1, settings=settings)

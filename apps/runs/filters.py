@@ -15,6 +15,8 @@ SEARCHED = (
 
 
 class EpisodeFilter(filters.FilterSet):  # type: ignore[misc]
+    """The filters of a list of episodes."""
+
     run = WholeNumberFilter("run__pk")
     task = filters.CharFilter("task_version__task__name")
     agent = filters.CharFilter("agent__spec")
@@ -27,6 +29,8 @@ class EpisodeFilter(filters.FilterSet):  # type: ignore[misc]
 
 
 class RunFilter(filters.FilterSet):  # type: ignore[misc]
+    """The search and the filters of a list of runs."""
+
     search = filters.CharFilter(
         method="having_words",
         max_length=200,
@@ -52,4 +56,6 @@ class RunFilter(filters.FilterSet):  # type: ignore[misc]
 
 
 class WithdrawalFilter(filters.FilterSet):  # type: ignore[misc]
+    """Filters withdrawals by their agent."""
+
     agent = filters.CharFilter("agent_version__agent__spec")

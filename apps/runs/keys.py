@@ -34,6 +34,7 @@ def titles() -> dict[str, str]:
 
 
 def this_month() -> date:
+    """The first day of the month that spending now counts toward."""
     return clock.now().date().replace(day=1)
 
 
@@ -58,7 +59,7 @@ def reason_to_stop(run: Run, agent: str, requests: RequestLog | None = None) -> 
 
 
 def grant_for(user: User, key: str) -> Grant | None:
-    """The user's own, or else the one for every member. An admin is held only to their own."""
+    """The user's own grant of a key, or else the one for every member. An admin is held only to their own."""
     found = {each.user_id: each for each in Grant.objects.filter(Q(user=user) | Q(user=None), key=key)}
     return found.get(user.pk) or (None if user.is_superuser else found.get(None))
 

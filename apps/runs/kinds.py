@@ -15,6 +15,8 @@ from apps.runs.models import Run
 
 
 class Progress(NamedTuple):
+    """How much of a run is done, in a unit such as episodes."""
+
     done: int
     total: int
     unit: str
@@ -27,6 +29,8 @@ def _episodes_finished(run: Any) -> Progress:
 
 @dataclass(frozen=True)
 class RunKind:
+    """How one kind of run is requested, queued, summarised and shown."""
+
     name: str
     summary: Callable[[Run], tuple[str, str]]
     """A title and a subtitle, for lists."""
@@ -47,18 +51,22 @@ KINDS: dict[str, RunKind] = {}
 
 
 def register(*kinds: RunKind) -> None:
+    """Adds kinds of run, by their names."""
     KINDS.update({kind.name: kind for kind in kinds})
 
 
 def requestable() -> dict[str, RunKind]:
+    """The kinds that `POST runs/` can queue, by name."""
     return {name: kind for name, kind in KINDS.items() if kind.request and kind.queue}
 
 
 def owns(user: User, run: Run) -> bool:
+    """Whether the user owns the run or is an admin."""
     return user.pk == run.owner_id or user.is_superuser
 
 
 def check_owns(user: User, run: Run, verb: str) -> None:
+    """Raises `PermissionDenied` unless the user `owns` the run. `verb` is for the message."""
     if not owns(user, run):
         raise PermissionDenied(f"Only {run.owner} or an admin may {verb} this run.")
 

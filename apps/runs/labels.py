@@ -19,6 +19,7 @@ MAX_TAGS = 20
 
 
 def checked_tags(words: Sequence[str]) -> list[str]:
+    """The words as sorted, lower-case tags. Raises `RefusedError` for a bad one, or too many."""
     tags = sorted({word.lower() for word in words})
     if len(tags) > MAX_TAGS:
         raise RefusedError("tags", f"A run may have at most {MAX_TAGS} tags.")
@@ -35,7 +36,7 @@ def checked_tags(words: Sequence[str]) -> list[str]:
 def label(
     run: Run, name: str | None = None, tags: Sequence[str] | None = None, notes: str | None = None
 ) -> None:
-    """What is left out stays as it is."""
+    """Sets a run's name, tags or notes. What is left out stays as it is."""
     row = Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first()
     if row is None:
         raise RefusedError(None, f"{run} was deleted.")
@@ -48,11 +49,13 @@ def label(
 
 
 def tags_of(run: Run) -> list[str]:
-    """Sorted here, since databases differ in how they order text."""
+    """A run's tags. They are sorted here, since databases differ in how they order text."""
     return sorted(tag.name for tag in run.tags.all())
 
 
 class LabelsForm(forms.Form):
+    """The form for a run's name, tags and notes."""
+
     prefix = "run"
 
     name = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
@@ -76,7 +79,7 @@ class LabelsForm(forms.Form):
 def queue_labelled(
     form: PlainForm, labels: LabelsForm, queue: Callable[..., Run], owner: object
 ) -> Run | None:
-    """None if nothing was sent, or if a form now holds an error."""
+    """Queues a form's run and labels it. None if nothing was sent, or if a form now holds an error."""
     if not (form.is_valid() and labels.is_valid()):
         return None
     try:

@@ -21,6 +21,7 @@ SETTINGS = {name: field for name, field in ModelSettings.model_fields.items() if
 
 
 def may_edit(user: User, agent: Agent) -> bool:
+    """Whether the agent is a language model's, and the user made it or is an admin."""
     return agent.is_model and (user.is_superuser or agent.author_id == user.pk)
 
 
@@ -34,7 +35,10 @@ def save_agent(
     description: str = "",
     listed: bool = True,
 ) -> Agent:
-    """Runs that are queued already keep what they were queued with."""
+    """Creates or changes a language-model agent.
+
+    Runs that are queued already keep what they were queued with.
+    """
     _check_model(model, endpoint)
     agent = Agent.objects.select_for_update().filter(spec=name).first()
     _check_name(user, name, model, agent)

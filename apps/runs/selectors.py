@@ -6,6 +6,7 @@ from apps.runs.models import Episode, Run
 
 
 def runs() -> QuerySet[Run]:
+    """Every run, with its owner, its tags and the counts of its episodes."""
     return (
         Run.objects.select_related("owner", "cancelled_by")
         .prefetch_related("tags")
@@ -25,4 +26,5 @@ def _count_episodes(**filters: bool) -> Subquery:
 
 
 def episodes() -> QuerySet[Episode]:
+    """Every episode, with its job, agent and task loaded."""
     return Episode.objects.select_related("job", "agent", "agent_version", "task_version__task", "judge")

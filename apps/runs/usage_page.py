@@ -28,6 +28,7 @@ class Line:
 
 @require_safe
 def usage(request: HttpRequest) -> HttpResponse:
+    """The page of one month's spending, by user and key."""
     current = keys.this_month()
     months = {f"{each:%Y-%m}": each for each in (current, *Spending.objects.dates("month", "month"))}
     if (month := months.get(request.GET.get("month", f"{current:%Y-%m}"))) is None:

@@ -15,6 +15,8 @@ _RELEASES = [str(Release(version, paper)) for paper in (False, True) for version
 
 
 class OneKindAdmin(admin.ModelAdmin[Server]):
+    """The base of the admin pages that each register one kind of server."""
+
     kind: ClassVar[str]
     fixed: ClassVar[list[str]] = ["name"]
     """Queued runs and reruns go by these."""
@@ -31,6 +33,8 @@ class OneKindAdmin(admin.ModelAdmin[Server]):
 
 
 class NewJavaServerForm(forms.ModelForm[Server]):
+    """The form that registers a Java server, and records the agreement to the EULA."""
+
     minecraft = forms.ChoiceField(
         choices=[(name, name) for name in _RELEASES],
         initial="1.20.4",
@@ -45,6 +49,8 @@ class NewJavaServerForm(forms.ModelForm[Server]):
 
 @admin.register(JavaServer)
 class JavaServerAdmin(OneKindAdmin):
+    """The admin pages for the servers that workers start themselves."""
+
     kind = Server.Kind.JAVA
     fixed = ["name", "minecraft", "jar", "eula_accepted_by", "eula_accepted_at"]
     list_display = ["name", "minecraft", "jar", "description"]
@@ -68,6 +74,8 @@ class JavaServerAdmin(OneKindAdmin):
 
 
 class ExternalServerForm(forms.ModelForm[Server]):
+    """The form for an external server's address."""
+
     def __init__(self, data: Any = None, *args: Any, **kwargs: Any) -> None:
         super().__init__(data, *args, **kwargs)
         self.fields["host"].required = True
@@ -89,6 +97,8 @@ class ExternalServerForm(forms.ModelForm[Server]):
 
 @admin.register(ExternalServer)
 class ExternalServerAdmin(OneKindAdmin):
+    """The admin pages for the servers that someone else runs."""
+
     kind = Server.Kind.EXTERNAL
     form = ExternalServerForm
     fields = ["name", "host", "port", "rcon_port", "password_variable", "description"]

@@ -18,6 +18,8 @@ def _not_a_kind(name: str) -> None:
 
 
 class Server(models.Model):
+    """A real Minecraft server that runs can be played on."""
+
     class Kind(models.TextChoices):
         JAVA = "java"
         EXTERNAL = "external"
@@ -90,10 +92,14 @@ class Server(models.Model):
 
 
 class JavaServer(Server):
+    """A server that a worker starts itself."""
+
     class Meta:
         proxy = True
 
 
 class ExternalServer(Server):
+    """A server that someone else runs."""
+
     class Meta:
         proxy = True

@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 
 class TrainingConfig(AppConfig):
+    """The app of trainings, ablations and checkpoints."""
+
     name = "apps.training"
 
     def ready(self) -> None:

@@ -47,7 +47,7 @@ def storing(content: bytes, parsed: files.AnyCheckpoint, owner_id: int) -> Itera
 
 
 def upload(owner: User, file: "UploadedFile[bytes]") -> tuple[Checkpoint, bool]:
-    """The checkpoint, and whether it is new here."""
+    """Checks and stores an uploaded checkpoint. Gives its row, and whether it is new here."""
     try:
         files.check_size(file.size or 0, quote(file.name))
         content = file.read()
@@ -68,7 +68,10 @@ def upload(owner: User, file: "UploadedFile[bytes]") -> tuple[Checkpoint, bool]:
 
 
 def load(row: Checkpoint) -> tuple[bytes, files.AnyCheckpoint]:
-    """The file, and what it holds. Raises `CheckpointError` unless it is still the one that was stored."""
+    """Reads a checkpoint's file, and what it holds.
+
+    It raises `CheckpointError` unless the file is still the one that was stored.
+    """
     try:
         with row.file.open("rb") as file:
             content = file.read(files.MAX_BYTES + 1)
@@ -81,7 +84,7 @@ def load(row: Checkpoint) -> tuple[bytes, files.AnyCheckpoint]:
 
 
 def verified(row: Checkpoint, field: str | None = None) -> bytes:
-    """The file, for a request."""
+    """A checkpoint's file. Raises `RefusedError` for `field` if it is damaged or gone."""
     try:
         return load(row)[0]
     except CheckpointError as error:
@@ -89,7 +92,7 @@ def verified(row: Checkpoint, field: str | None = None) -> bytes:
 
 
 def choices(kind: str) -> list[tuple[str, str]]:
-    """The newest of that kind, by their specs."""
+    """The newest checkpoints of a kind, `policy` or `planner`, as choices for a form."""
     rows = Checkpoint.objects.filter(condition__regex=_CONDITIONS[kind]).select_related(
         "training__dataset__dataset"
     )
@@ -97,7 +100,7 @@ def choices(kind: str) -> list[tuple[str, str]]:
 
 
 def find(spec: str, kind: str, field: str) -> Checkpoint:
-    """Of several copies, the one that is an agent, or else the first."""
+    """The checkpoint of a spec. Of several copies, the one that is an agent, or else the first."""
     digits = spec[-NAME_DIGITS:]
     rows = Checkpoint.objects.filter(checksum__startswith=digits) if re.fullmatch("[0-9a-f]+", digits) else ()
     if found := [row for row in rows if row.spec == spec and row.kind == kind]:
@@ -111,7 +114,7 @@ def _description(row: Checkpoint) -> str:
 
 
 def make_agent(row: Checkpoint) -> Agent:
-    """Safe to repeat."""
+    """Makes an agent that plays a checkpoint. Safe to repeat."""
     verified(row)
     with transaction.atomic():
         agent, _ = Agent.objects.get_or_create(
@@ -131,7 +134,7 @@ def make_agent(row: Checkpoint) -> Agent:
 
 
 def why_kept(row: Checkpoint) -> str | None:
-    """Why it may not be deleted."""
+    """Why a checkpoint may not be deleted, or None."""
     if row.agent:
         return f"It is the agent {row.agent}."
     if row.training and row.training.active:
@@ -142,6 +145,7 @@ def why_kept(row: Checkpoint) -> str | None:
 
 
 def delete(row: Checkpoint, user: User) -> None:
+    """Deletes a checkpoint that nothing needs, for its owner or an admin. Raises `RefusedError`."""
     with transaction.atomic():
         row = Checkpoint.objects.select_for_update().get(pk=row.pk)
         if row.owner_id != user.pk and not user.is_superuser:
@@ -158,6 +162,6 @@ def delete(row: Checkpoint, user: User) -> None:
 
 
 def keep_agents(run: Run, **_: object) -> None:
-    """A run's checkpoints go with it, so one that plays keeps the run."""
+    """Refuses the deletion of a run if one of its checkpoints, which would go with it, is an agent."""
     if row := Checkpoint.objects.filter(training__run=run).exclude(agent=None).first():
         raise RefusedError(None, f"This run is kept, since {row} is the agent {row.agent}.")

@@ -15,11 +15,15 @@ from mineyard.learning.checkpoints import SUFFIX
 
 
 def checkpoint_file(row: Checkpoint) -> HttpResponse:
+    """A download of a checkpoint's file."""
     return attachment(row.label + SUFFIX, checkpoints.verified(row), "application/octet-stream")
 
 
 def tensorboard_files(run: Run) -> HttpResponse:
-    """A folder for each training. They are written from the stored points, and so equal the pages' curves."""
+    """A download of a run's curves as TensorBoard files, with a folder for each training.
+
+    They are written from the stored points, and so equal the pages' curves.
+    """
     if advice := missing_extra():
         raise RefusedError(None, advice)
     content = io.BytesIO()

@@ -30,10 +30,12 @@ def _trainable(version: TaskVersion) -> bool:
 
 
 def number_field(label: str, placeholder: object, kind: type[forms.IntegerField] = forms.IntegerField) -> Any:
+    """An optional number field, which shows its default as a placeholder."""
     return kind(label=label, required=False, widget=forms.NumberInput({"placeholder": placeholder}))
 
 
 def device_field() -> forms.CharField:
+    """An optional field for the device to train on."""
     return forms.CharField(required=False, widget=forms.TextInput({"placeholder": "cpu, cuda, mps or auto"}))
 
 
@@ -117,14 +119,20 @@ class _SharedForm(LevelsForm):
 
 
 class TrainingForm(_SharedForm):
+    """The form that queues the training of a policy."""
+
     seed = forms.IntegerField(initial=_default("seed"))
     fine_tune = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class AblationForm(_SharedForm):
+    """The form that queues an ablation: several levels of each axis, on several seeds."""
+
     level_field = forms.TypedMultipleChoiceField
     seeds = SeedsField(initial="0-2", help_text="Such as 0-4. Intervals need two or more.")
 
 
 class UploadForm(forms.Form):
+    """The form that uploads a checkpoint."""
+
     file = forms.FileField(allow_empty_file=True, error_messages={"required": "Choose a file."})

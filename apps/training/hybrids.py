@@ -14,6 +14,7 @@ EXPERT = "expert"
 
 
 def planner_choices() -> list[tuple[str, str]]:
+    """The planners that can lead a hybrid, as choices for a form."""
     models = Agent.objects.filter(factory="", listed=True).exclude(model="")
     return [
         (EXPERT, "expert: plans from the recipes"),
@@ -23,13 +24,16 @@ def planner_choices() -> list[tuple[str, str]]:
 
 
 def parts_of(row: Agent) -> tuple[str, str]:
-    """The names of its planner and its policy."""
+    """The names of a hybrid agent's planner and policy."""
     planner, _, policy = row.spec.removeprefix(HYBRID).rpartition("+")
     return planner, policy
 
 
 def make_hybrid(planner: str, policy: str) -> Agent:
-    """Safe to repeat. One that a language model leads takes on that agent's settings as they are now."""
+    """Makes the agent that joins a planner and a stored policy.
+
+    Safe to repeat. One that a language model leads takes on that agent's settings as they are now.
+    """
     stored = [checkpoints.find(policy, "policy", "policy")]
     model = Agent()
     if planner.startswith("planner:"):

@@ -17,6 +17,8 @@ NAME_DIGITS = 12
 
 
 class Training(models.Model):
+    """One policy or planner that a job trains, with its settings and its result."""
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="trainings")
     job = models.OneToOneField(Job, models.CASCADE, related_name="training")
     condition = models.CharField(max_length=100)
@@ -83,6 +85,8 @@ class Point(models.Model):
 
 
 class Checkpoint(models.Model):
+    """A stored checkpoint's file, from a training or an upload."""
+
     training = models.ForeignKey(
         Training, models.CASCADE, null=True, related_name="checkpoints", help_text="None for an upload."
     )

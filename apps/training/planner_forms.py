@@ -16,6 +16,8 @@ MAX_RUNS = 100
 
 
 class PlannerForm(LevelsForm):
+    """The form that queues the training of a Decision Transformer or T5."""
+
     LEVELS = {
         "algorithm": [
             ("dt", "Decision Transformer", "About a minute"),
@@ -79,6 +81,8 @@ class PlannerForm(LevelsForm):
 
 
 class HybridForm(PlainForm):
+    """The form that joins a planner and a policy into an agent."""
+
     planner = forms.ChoiceField(choices=hybrids.planner_choices, help_text="It proposes each plan.")
     policy = forms.ChoiceField(
         choices=lambda: checkpoints.choices("policy"), help_text="It plays where the plans give out."

@@ -21,10 +21,12 @@ MAX_T5_CHECKPOINTS = 20
 
 
 def choices() -> list[tuple[str, str]]:
+    """The newest stored planners, as choices for a form."""
     return checkpoints.choices("planner")
 
 
 def find(spec: str, field: str = "planner") -> Checkpoint:
+    """The stored planner of a spec. Raises `RefusedError` for `field`."""
     return checkpoints.find(spec, "planner", field)
 
 
@@ -35,7 +37,10 @@ def queue_planner(
     fine_tune: int | None = None,
     **options: Any,
 ) -> Run:
-    """`options` are those of the algorithm's settings. A fine-tuning has its checkpoint's network."""
+    """Queues a planner's training, on a dataset version or on the episodes of runs.
+
+    `options` are those of the algorithm's settings. A fine-tuning has its checkpoint's network.
+    """
     if bool(dataset) == bool(episodes_of):
         raise RefusedError(
             "dataset", "Give a dataset, or the runs whose episodes it learns from, but not both."
@@ -79,6 +84,7 @@ def _count_steps(runs: Sequence[int]) -> int:
 
 
 def rows_of(training: Training) -> TrainingData:
+    """The samples that a planner's training learns from."""
     if training.dataset:
         frozen = versions.load(training.dataset)
         return from_dataset(frozen.samples, frozen.split)

@@ -40,6 +40,7 @@ def _drop(row: Checkpoint) -> None:
 
 
 def store_point(lease: Lease, training: Training, point: Progress | PlannerProgress) -> None:
+    """Stores one point of a training's curves."""
     record = point.model_dump(mode="json", exclude={"event"})
     with lifecycle.writing(lease):
         Point.objects.create(training=training, timesteps=point.timesteps, record=record)
@@ -47,6 +48,7 @@ def store_point(lease: Lease, training: Training, point: Progress | PlannerProgr
 
 
 def store_checkpoint(lease: Lease, training: Training, content: bytes) -> None:
+    """Stores a checkpoint that a training has just written."""
     parsed = parse_checkpoint(content, f"The new checkpoint of training {training.pk}")
     with checkpoints.storing(content, parsed, training.run.owner_id) as row, lifecycle.writing(lease):
         every = training.settings.steps_between_saves
@@ -61,6 +63,7 @@ def store_checkpoint(lease: Lease, training: Training, content: bytes) -> None:
 
 
 def store_result(training: Training, result: TrainingResult | PlannerResult) -> None:
+    """Stores a finished training's result. Call it in the transaction that finishes the job."""
     fields: dict[str, object] = {"outcome": result.model_dump(mode="json", exclude={"settings", "curve"})}
     if isinstance(result, TrainingResult):
         fields |= {"success": result.success_rate, "random_success": result.random_success_rate}

@@ -40,14 +40,20 @@ def missing_extra(*more: str) -> str | None:
 
 
 def queue_training(owner: User, tasks: Sequence[str], fine_tune: int | None = None, **options: Any) -> Run:
-    """`options` are those of `TrainingSettings`. A fine-tuning has its checkpoint's network."""
+    """Queues the training of a policy.
+
+    `options` are those of `TrainingSettings`. A fine-tuning has its checkpoint's network.
+    """
     start = None if fine_tune is None else starting_point(fine_tune, "policy")
     settings = _settings(tasks, with_network_of(start, NETWORK, options) if start else options)
     return queue_grid(owner, TRAINING, _parameters(settings) | {"fine_tune": fine_tune}, [settings], start)
 
 
 def queue_ablation(owner: User, tasks: Sequence[str], **options: Any) -> Run:
-    """Each of `AXES`, and `seeds`, is a list. The other options hold for every training."""
+    """Queues a training for each combination of the axes and each seed.
+
+    Each of `AXES`, and `seeds`, is a list. The other options hold for every training.
+    """
     lists = {name: options.pop(name) for name in (*AXES, "seeds") if name in options}
     with refusing():
         grid = validate(AblationGrid, {"base": _settings(tasks, options), **lists}, "The request")
@@ -58,6 +64,7 @@ def queue_ablation(owner: User, tasks: Sequence[str], **options: Any) -> Run:
 
 
 def starting_point(pk: int, kind: str) -> Checkpoint:
+    """The checkpoint that a fine-tuning starts from. Raises `RefusedError` unless it is of `kind`."""
     start = Checkpoint.objects.filter(pk=pk).first()
     if start is None:
         raise RefusedError("fine_tune", f"There is no checkpoint {pk}.")
@@ -68,6 +75,7 @@ def starting_point(pk: int, kind: str) -> Checkpoint:
 
 
 def with_network_of(start: Checkpoint, keys: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
+    """The options, with the checkpoint's values for `keys`. Raises `RefusedError` if one differs."""
     network = {key: value for key, value in start.info["settings"].items() if key in keys}
     for key, then in network.items():
         if options.get(key, then) != then:
@@ -107,6 +115,7 @@ def queue_grid(
     start: Checkpoint | None = None,
     dataset: Version | None = None,
 ) -> Run:
+    """Creates a run with a job and a training for each of the settings in `grid`."""
     _check_room(owner, grid)
     run = Run.objects.create(owner=owner, kind=kind, parameters=parameters)
     tasks = [task.model_dump(mode="json", exclude_defaults=True) for task in getattr(grid[0], "tasks", ())]

@@ -29,6 +29,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Report:
+    """An ablation's conditions, and the figures of its finished trainings."""
+
     rows: list[Row]
     figures: AblationReport | None
     problem: str
@@ -57,6 +59,7 @@ class Report:
 
 
 def report_of(run: Run) -> Report:
+    """Builds the report of an ablation's run."""
     trainings = list(run.trainings.select_related("job").prefetch_related("points"))
     statuses: dict[str, Counter[str]] = {}
     for training in trainings:

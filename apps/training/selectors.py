@@ -8,17 +8,19 @@ from apps.training.models import Checkpoint, Training
 
 
 def trainings() -> QuerySet[Training]:
+    """Every training, with its job and run, and without its large columns."""
     return Training.objects.select_related("job", "run", "dataset__dataset").defer(
         "tasks", "outcome", "dataset__summary"
     )
 
 
 def checkpoints() -> QuerySet[Checkpoint]:
+    """Every checkpoint, with its owner and agent loaded."""
     return Checkpoint.objects.select_related("owner", "agent")
 
 
 def title_of(run: Run) -> str:
-    """What a training learns from."""
+    """The title of a training's run, which says what it learns from."""
     asked = run.parameters
     if "tasks" in asked:
         return f"Training on {few(asked['tasks'])}"

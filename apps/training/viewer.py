@@ -11,10 +11,13 @@ from apps.training.models import Training
 
 
 def update_of(training: Training) -> dict[str, Any]:
+    """The message with a training's present state and whole curve."""
     return {"training": TrainingDetailSerializer(training).data, "done": not training.active}
 
 
 class TrainingViewer(JobViewer):
+    """The WebSocket that sends a training's state whenever it changes."""
+
     sent: dict[str, Any] | None = None
 
     async def connect(self) -> None:

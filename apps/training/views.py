@@ -26,12 +26,14 @@ CHECKPOINTS_SHOWN = 20
 
 
 def new_training(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that trains a policy."""
     start, initial = _fine_tuning(request, ("tasks", *AXES))
     form = TrainingForm(request.POST if request.method == "POST" else None, initial=initial)
     return _queue(request, form, queueing.queue_training, {"start": start})
 
 
 def new_planner(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that trains a planner."""
     start, initial = _fine_tuning(request, ("algorithm", "env_aware"))
     if dataset := request.GET.get("dataset"):
         initial["dataset"] = dataset
@@ -49,6 +51,7 @@ def _fine_tuning(request: HttpRequest, keys: Sequence[str]) -> tuple[Checkpoint 
 
 
 def new_hybrid(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that makes a hybrid agent."""
     form = HybridForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
     if form.is_valid():
         try:
@@ -65,6 +68,7 @@ def new_hybrid(request: HttpRequest) -> HttpResponse:
 
 
 def new_ablation(request: HttpRequest) -> HttpResponse:
+    """Shows and handles the form that queues an ablation."""
     form = AblationForm(
         request.POST if request.method == "POST" else None, initial={"env_aware": [False, True]}
     )
@@ -85,11 +89,13 @@ def _queue(
 
 
 def training_run(request: HttpRequest, run: Run) -> HttpResponse:
+    """The page of a run that is one training."""
     return _training_page(request, selectors.trainings().get(run=run))
 
 
 @require_safe
 def training_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page of one training."""
     return _training_page(request, get_object_or_404(selectors.trainings(), pk=pk))
 
 
@@ -107,6 +113,7 @@ def _training_page(request: HttpRequest, training: Training) -> HttpResponse:
 
 
 def ablation_run(request: HttpRequest, run: Run) -> HttpResponse:
+    """The page of an ablation, with its trainings and its report."""
     trainings = list(selectors.trainings().filter(run=run))
     stage = f"{run.status}-{sum(not training.active for training in trainings)}"
     context: dict[str, Any] = {"run": run, "trainings": trainings, "stage": stage}
@@ -120,6 +127,7 @@ def ablation_run(request: HttpRequest, run: Run) -> HttpResponse:
 
 @require_safe
 def tensorboard(request: HttpRequest, pk: int) -> HttpResponse:
+    """Downloads a run's curves as TensorBoard files."""
     run = get_object_or_404(Run, pk=pk, kind__in=queueing.KINDS)
     with refusal_shown(request):
         return downloads.tensorboard_files(run)
@@ -127,6 +135,7 @@ def tensorboard(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def checkpoint_list(request: HttpRequest) -> HttpResponse:
+    """The list of checkpoints, with the form that uploads one."""
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
@@ -149,12 +158,14 @@ def checkpoint_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def checkpoint_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page of one checkpoint."""
     row = get_object_or_404(selectors.checkpoints(), pk=pk)
     return render(request, "training/checkpoint.html", {"checkpoint": row, "kept": checkpoints.why_kept(row)})
 
 
 @require_safe
 def checkpoint_file(request: HttpRequest, pk: int) -> HttpResponse:
+    """Downloads a checkpoint."""
     row = get_object_or_404(Checkpoint, pk=pk)
     with refusal_shown(request):
         return downloads.checkpoint_file(row)
@@ -163,6 +174,7 @@ def checkpoint_file(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def make_agent(request: HttpRequest, pk: int) -> HttpResponse:
+    """Makes an agent of a checkpoint."""
     row = get_object_or_404(Checkpoint, pk=pk)
     with refusal_shown(request):
         messages.success(request, f"{checkpoints.make_agent(row)} is now an agent. It plays with skills.")
@@ -171,6 +183,7 @@ def make_agent(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def delete_checkpoint(request: HttpRequest, pk: int) -> HttpResponse:
+    """Deletes a checkpoint."""
     row = get_object_or_404(Checkpoint, pk=pk)
     with refusal_shown(request):
         checkpoints.delete(row, cast(User, request.user))

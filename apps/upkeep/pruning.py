@@ -13,7 +13,10 @@ from apps.training.models import Checkpoint, Training
 
 
 def prunable(user: User, days: int) -> QuerySet[Checkpoint]:
-    """Never a training's last, nor an upload, an agent, or one that a training starts or resumes from."""
+    """The checkpoints older than `days` that this user may prune.
+
+    Never a training's last, nor an upload, an agent, or one that a training starts or resumes from.
+    """
     later = Checkpoint.objects.filter(training=OuterRef("training"), timesteps__gt=OuterRef("timesteps"))
     rows = Checkpoint.objects.filter(
         Exists(later),
@@ -25,7 +28,7 @@ def prunable(user: User, days: int) -> QuerySet[Checkpoint]:
 
 
 def prune(user: User, days: int) -> list[int]:
-    """The sizes of those that went."""
+    """Deletes the `prunable` checkpoints, and gives the sizes of those that went."""
     sizes = []
     for row in prunable(user, days).defer("info"):
         try:

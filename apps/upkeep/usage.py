@@ -17,6 +17,8 @@ MAX_SHOWN = 10
 
 @dataclass(frozen=True)
 class Usage:
+    """How many bytes the database and the stored files take, and how many are free."""
+
     database: int
     reusable: int | None
     """Of the database: SQLite keeps what was deleted as room for new rows."""
@@ -27,6 +29,7 @@ class Usage:
 
 
 def measure() -> Usage:
+    """Measures the present use of the disk."""
     if connection.vendor == "sqlite":
         page = _number("PRAGMA page_size")
         database, reusable = page * _number("PRAGMA page_count"), page * _number("PRAGMA freelist_count")
@@ -55,10 +58,12 @@ def _size_below(folder: str) -> int:
 
 
 def runs_by_steps() -> list[tuple[Run, int]]:
+    """The runs that have stored the most steps, each with that number."""
     return _largest(Episode.objects.values_list("run").annotate(total=Sum("step_count")))
 
 
 def runs_by_checkpoints() -> list[tuple[Run, int]]:
+    """The runs whose checkpoints take the most room, each with their bytes."""
     trained = Checkpoint.objects.exclude(training=None)
     return _largest(trained.values_list("training__run").annotate(total=Sum("size")))
 

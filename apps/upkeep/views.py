@@ -15,11 +15,14 @@ DEFAULT_DAYS = 30
 
 
 class AgeForm(forms.Form):
+    """The age in days from which checkpoints are pruned."""
+
     days = forms.IntegerField(min_value=0, max_value=36_500)
 
 
 @require_safe
 def disk(request: HttpRequest) -> HttpResponse:
+    """The page of what takes up the disk."""
     form = AgeForm({"days": request.GET.get("days", DEFAULT_DAYS)})
     context = {
         "usage": usage.measure(),
@@ -35,6 +38,7 @@ def disk(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def prune(request: HttpRequest) -> HttpResponse:
+    """Deletes the old checkpoints that nothing needs."""
     form = AgeForm(request.POST)
     if form.is_valid():
         sizes = pruning.prune(cast(User, request.user), form.cleaned_data["days"])

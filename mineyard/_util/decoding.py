@@ -9,13 +9,18 @@ logger = logging.getLogger(__name__)
 
 
 class Decoded(NamedTuple):
+    """A file's text, and the encoding that it was read in."""
+
     text: str
     encoding: str
     """Its name, for people."""
 
 
 def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
-    """Without `encoding`, chardet detects it. A code page can only be guessed, so that is logged."""
+    """Decodes a file's bytes. Raises `FileError`, which names `source`.
+
+    Without `encoding`, chardet detects it. A code page can only be guessed, so that is logged.
+    """
     import chardet
     from chardet.registry import lookup_encoding
 

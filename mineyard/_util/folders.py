@@ -21,5 +21,8 @@ def _absolute(folder: Path) -> Path:
 
 
 def path_in_spec(text: str) -> Path:
-    """A shell leaves the ~ of `script:~/moves.json` alone. Unlike `Path`'s, this takes an unknown user."""
+    """Expands the ~ in a spec such as `script:~/moves.json`, which a shell leaves alone.
+
+    Unlike `Path.expanduser`, it takes an unknown user.
+    """
     return Path(os.path.expanduser(text))  # noqa: PTH111

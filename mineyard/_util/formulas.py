@@ -11,11 +11,12 @@ _ESCAPED_AFTER_SEPARATOR = re.compile(rf"([;\t\r\n])'(?={_FORMULA})")
 
 
 def starts_formula(text: str) -> bool:
+    """Whether a spreadsheet might take a cell with this text for a formula."""
     return _AT_START.match(text) is not None
 
 
 def escape_formulas(cell: object) -> object:
-    """Numbers stay numbers."""
+    """Puts an apostrophe wherever a formula could start in a cell's text. Numbers stay numbers."""
     if not isinstance(cell, str):
         return cell
     return "'" * starts_formula(cell) + _AFTER_SEPARATOR.sub(r"\1'", cell)

@@ -24,6 +24,7 @@ Place = Sequence[str | int]
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """Reads a file. Raises `FileError` if it cannot be read or is larger than `max_bytes`."""
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)
@@ -34,27 +35,36 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 
 def check_size(size: int, source: str, max_bytes: int) -> None:
+    """Raises `FileError`, which names `source`, if `size` bytes are more than `max_bytes`."""
     if size > max_bytes:
         limit = f"{max_bytes // MIB} MiB" if max_bytes >= MIB else f"{max_bytes // KIB} KiB"
         raise FileError(source, [f"It is larger than the limit of {limit}."])
 
 
 def read_json(path: Path, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> Any:
+    """Reads a JSON file in any encoding, within limits of size and nesting. Raises `FileError`."""
     text = decode(read_bytes(path, max_bytes), str(path)).text
     return parse_json(text, str(path), max_bytes=max_bytes, max_depth=max_depth)
 
 
 def has_fence(text: str) -> bool:
+    """Whether a line of the text opens or closes a Markdown code block."""
     return re.search(r"^(?:```|~~~)", text, re.MULTILINE) is not None
 
 
 def looks_like_json(text: str) -> bool:
-    """Also with a comment or a Markdown fence around it, which `parse_json` then names."""
+    """Whether text seems meant as JSON.
+
+    It may have a comment or a Markdown fence around it, which `parse_json` then names.
+    """
     return bool(re.match(r"\s*(?:[\[{]|/[/*])", text) or has_fence(text))
 
 
 def parse_json(content: bytes | str, source: str, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> Any:
-    """Bytes are what a program sent, so they are Unicode. A person's file goes through `decode` first."""
+    """Parses JSON within limits of size and nesting. Raises `FileError`, which names `source`.
+
+    Bytes are what a program sent, so they are Unicode. A person's file goes through `decode` first.
+    """
     check_size(len(content), source, max_bytes)
     try:
         value = json.loads(
@@ -135,7 +145,7 @@ def quote(value: object) -> str:
 
 
 def at(place: Place, cause: str) -> str:
-    """`setup.give[0].item: cause`."""
+    """Puts a place before a message: `setup.give[0].item: cause`."""
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{_key(part)}" for part in place)
     return f"{path.removeprefix('.')}: {cause}" if place else cause
 
@@ -145,6 +155,7 @@ def _key(key: str) -> str:
 
 
 def too_deep(max_depth: int) -> str:
+    """The message for data that is nested beyond the limit."""
     return f"It is nested deeper than the limit of {max_depth} levels."
 
 

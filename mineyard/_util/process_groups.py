@@ -60,12 +60,13 @@ class ManagedProcess:
 
 
 def python_module(name: str, *arguments: str) -> list[str]:
+    """The command that runs a module with this Python, without the current folder on its path."""
     # -P keeps the working folder off the path, where another project's `apps` could hide ours.
     return [sys.executable, "-P", "-m", name, *arguments]
 
 
 def signal_group(group: int, number: int) -> bool:
-    """Whether the group still had a process."""
+    """Sends a signal to a process group, and tells whether the group still had a process."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
         return True
@@ -86,6 +87,10 @@ def end_groups(groups: Sequence[int], running: Callable[[], bool]) -> None:
 
 
 def main(scratch_folder: str) -> None:
+    """Runs the clean-up process: once standard input closes, it ends groups and removes the folder.
+
+    Each line of input lists the groups that are running.
+    """
     groups: list[int] = []
     for line in sys.stdin:
         groups = [int(word) for word in line.split()]

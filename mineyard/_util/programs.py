@@ -19,6 +19,8 @@ CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 
 @dataclass(frozen=True)
 class Program:
+    """A program that Mineyard needs: its commands, its oldest version, and the packages that have it."""
+
     name: str
     title: str
     commands: tuple[str, ...]
@@ -57,10 +59,12 @@ REDIS = Program(
 
 
 def find_node() -> Path:
+    """The path of a Node that is new enough, which it installs if the machine has none."""
     return _find(NODE)
 
 
 def find_redis() -> Path:
+    """The path of a Redis-compatible server, which it installs if the machine has none."""
     return _find(REDIS)
 
 

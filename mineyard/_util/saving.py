@@ -16,6 +16,7 @@ _THE_MACHINE_S_FAULT = (*NO_SPACE, errno.EIO)
 
 
 def write_bytes(pieces: Iterable[bytes], path: Path) -> None:
+    """Writes a file atomically, through a temporary file beside it."""
     with _explained(path):
         target = _prepared(path)
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -31,12 +32,15 @@ def write_bytes(pieces: Iterable[bytes], path: Path) -> None:
 
 
 def write_text(pieces: Iterable[str], path: Path) -> None:
-    """As UTF-8, with the line ends as they are."""
+    """Writes text atomically as UTF-8, with the line ends as they are."""
     write_bytes((piece.encode() for piece in pieces), path)
 
 
 def check_writable(path: Path) -> None:
-    """For before work that is slow or costs money, whose result would else be lost."""
+    """Raises an error now if the file could not be written later.
+
+    Call it before work that is slow or costs money, whose result would else be lost.
+    """
     with _explained(path):
         tempfile.TemporaryFile(dir=_prepared(path).parent).close()
 
@@ -63,7 +67,7 @@ def _prepared(path: Path) -> Path:
 
 
 def sync_folder(folder: Path) -> None:
-    """The new name is an entry of the folder. Not every file system can do this."""
+    """Flushes a folder to disk, so that a new name in it lasts. Not every file system can."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -25,7 +25,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def validate(model: type[Model], data: object, source: str) -> Model:
-    """Raises `FileError` with every problem, up to `MAX_PROBLEMS`."""
+    """Makes a `model` of data. Raises `FileError` with every problem, up to `MAX_PROBLEMS`."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -37,7 +37,10 @@ def validate(model: type[Model], data: object, source: str) -> Model:
 
 
 def refuse_newer(data: object, source: str, supported: int) -> None:
-    """A later format would fail with a list of unknown keys, which hides the cause."""
+    """Raises `FileError` if the data's `format_version` is above `supported`.
+
+    A later format would fail with a list of unknown keys, which hides the cause.
+    """
     version = data.get("format_version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > supported:
         cause = f"This Mineyard reads format {supported}, not {version}. Upgrade Mineyard."
@@ -64,7 +67,10 @@ def without_null_fields(data: Any, model: type[BaseModel]) -> Any:
 
 
 def reject(problems: Iterable[tuple[Place, str]]) -> None:
-    """Lets one validator report several problems, each at its own place."""
+    """Raises a validation error for each place and cause, if there are any.
+
+    It lets one validator report several problems, each at its own place.
+    """
     details = [
         InitErrorDetails(type="value_error", loc=tuple(place), input=None, ctx={"error": cause})
         for place, cause in problems

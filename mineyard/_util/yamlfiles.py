@@ -19,7 +19,10 @@ _PLAIN_TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map")}
 
 
 def parse_yaml(text: str, source: str, *, max_bytes: int, max_depth: int) -> Any:
-    """`max_bytes` also limits the data with its aliases written out."""
+    """Parses YAML into JSON values. Raises `FileError`, which names `source`.
+
+    `max_bytes` also limits the data with its aliases written out.
+    """
     check_size(len(text), source, max_bytes)
     size = 0
 

@@ -21,7 +21,7 @@ from mineyard.errors import InputError, PlatformError
 
 
 class Player(Protocol):
-    """Any agent of the library is one."""
+    """What `play` needs of an agent. Any agent of the library is one."""
 
     def start(self, briefing: Briefing) -> None: ...
 

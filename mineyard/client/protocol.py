@@ -30,6 +30,8 @@ class Play(Record):
 
 
 class ActionMessage(Record):
+    """The agent's answer to a `Turn`: the action that it takes."""
+
     type: Literal["action"] = "action"
     turn: StrictInt
     tool: StrictStr
@@ -41,6 +43,8 @@ class ActionMessage(Record):
 
 
 class Start(BaseModel):
+    """The platform's message that an episode begins, with the agent's briefing."""
+
     type: Literal["start"] = "start"
     episode: int
     task: Task
@@ -51,6 +55,8 @@ class Start(BaseModel):
 
 
 class Turn(BaseModel):
+    """The platform's request for an action, with the observation and the last outcome."""
+
     type: Literal["turn"] = "turn"
     turn: int
     episode: int

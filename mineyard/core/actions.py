@@ -26,12 +26,16 @@ UNUSABLE_REPLY_CODES = ("no_action", "reply_cut", "reply_refused", "reply_filter
 
 
 class Action(Record):
+    """One call of a tool or skill, with its arguments."""
+
     tool: str
     """The name of a tool or, in the skill action space, of a skill."""
     args: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class Outcome(Record):
+    """The result of an action: a code, whose fault a failure was, and a message for the agent."""
+
     code: str
     fault: Fault | None = None
     message: str

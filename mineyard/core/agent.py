@@ -29,6 +29,8 @@ class Briefing:
 
 @dataclass(frozen=True)
 class Decision:
+    """An agent's choice for one step: the action, its reasoning, and the tokens that it used."""
+
     thought: str
     action: Action
     tokens: Tokens | None = None

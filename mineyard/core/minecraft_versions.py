@@ -19,6 +19,8 @@ _PAPER = "paper-"
 
 @dataclass(frozen=True)
 class Release:
+    """One supported version of vanilla or Paper, and how its names and rules differ from 1.20.1's."""
+
     version: str
     paper: bool = False
 

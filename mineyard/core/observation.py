@@ -15,6 +15,8 @@ Cell = tuple[int, int, int]
 
 
 class Position(Record):
+    """A place in the world, in blocks. A player's `y` is that of the feet."""
+
     x: float
     y: float
     z: float
@@ -59,6 +61,8 @@ class Landmark(Record):
 
 
 class Observation(Record):
+    """The bot's own state and its surroundings, as an agent is shown them before a step."""
+
     position: Position
     facing: str
     health: float

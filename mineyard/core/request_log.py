@@ -22,6 +22,7 @@ class Answer:
 
 
 def request_digest(request: str) -> str:
+    """The SHA-256 of a request's body, by which a kept answer is matched to its request."""
     return hashlib.sha256(request.encode()).hexdigest()
 
 
@@ -85,5 +86,5 @@ _active: ContextVar[RequestLog | None] = ContextVar("request_log", default=None)
 
 
 def active_log() -> RequestLog:
-    """Outside any log's `active`, a new one that nobody reads."""
+    """The log that requests go to now. Outside any log's `active`, a new one that nobody reads."""
     return _active.get() or RequestLog()

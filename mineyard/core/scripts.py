@@ -13,6 +13,8 @@ MAX_SCRIPT_DEPTH = 10
 
 
 class ScriptLine(Record):
+    """One call of a script, with an optional thought."""
+
     tool: str = Field(min_length=1, max_length=64)
     args: dict[str, JsonValue] | None = None
     thought: str = ""
@@ -23,5 +25,6 @@ class _Script(RootModel[list[ScriptLine]]):
 
 
 def read_script(path: str) -> list[ScriptLine]:
+    """Reads and checks a script's JSON file. Raises `FileError`."""
     data = read_json(path_in_spec(path), max_bytes=MAX_SCRIPT_BYTES, max_depth=MAX_SCRIPT_DEPTH)
     return validate(_Script, without_null_fields(data, _Script), path).root

@@ -23,6 +23,8 @@ ErrorSource = Literal["platform", "provider", "agent"]
 
 
 class Step(Record):
+    """One step of an episode: what the agent saw, thought and did, and what came of it."""
+
     number: int
     """From 1."""
     observation: Observation
@@ -45,6 +47,8 @@ class Seating(Record):
 
 
 class Provenance(Record):
+    """What produced a trace: the agent, seed, task and world, with their versions and settings."""
+
     agent: str
     agent_settings: dict[str, JsonValue] = Field(default_factory=dict)
     models: list[ServedModel] = Field(default_factory=list)
@@ -61,6 +65,8 @@ class Provenance(Record):
 
 
 class Trace(Record):
+    """The whole record of one episode, from which it is scored."""
+
     format_version: Literal[1] = 1
     task: Task
     provenance: Provenance

@@ -18,7 +18,10 @@ class Transcript:
 
 
 class Packer:
-    """Cuts each request into pieces, and numbers those that no earlier request had."""
+    """Stores an episode's transcripts without repeating text.
+
+    It cuts each request into pieces, and numbers those that no earlier request had.
+    """
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -39,7 +42,7 @@ class Packer:
 
 
 def unpack(packed: Iterable[Mapping[str, Any]]) -> Transcript | None:
-    """The last of an episode's transcripts, from it and all before it."""
+    """Rebuilds an episode's last transcript, from what `Packer` gave for it and for all before it."""
     pieces: list[str] = []
     last = None
     for last in packed:

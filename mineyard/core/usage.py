@@ -103,7 +103,7 @@ UNKNOWN_USAGE = Usage(tokens_at_least=True, cost_at_least=True)
 
 
 def dollars(amount: float) -> str:
-    """With cents from $1, and below that with three significant digits: `$0.0000412`."""
+    """Formats an amount: with cents from $1, and below that to three digits, as in `$0.0000412`."""
     if amount >= 1 or amount <= 0:
         return f"${amount:,.2f}"
     digits = f"{amount:.{2 - math.floor(math.log10(amount))}f}".rstrip("0")

@@ -27,7 +27,11 @@ def construct(spec: str) -> Any:
 
 
 def settings_of(instance: object, spec: str) -> dict[str, JsonValue]:
-    """They go into every result, which could else not be written, or not be read again."""
+    """The `settings` of a user's agent or planner, checked to be JSON of a limited size.
+
+    They go into every result, which could else not be written, or not be read again. `spec` names the
+    instance in messages.
+    """
     try:
         text = json.dumps(dict(getattr(instance, "settings", {})))
     except (TypeError, ValueError) as error:

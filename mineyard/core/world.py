@@ -16,6 +16,8 @@ MAX_SEED = 2**53 - 1
 
 @dataclass(frozen=True)
 class Performed:
+    """What came of an action: its outcome, any events during it, and a skill's tool calls."""
+
     outcome: Outcome
     events: list[Event] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)

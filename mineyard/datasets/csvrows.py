@@ -18,11 +18,15 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def unchecked_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    """Splits CSV text into rows, without checking its quotation marks."""
     return csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
 
 
 def checked_rows(text: str, source: str, delimiter: str, above: int) -> Iterator[list[str]]:
-    """The header, which has `above` rows over it, and the rows below it."""
+    """Yields the header, which has `above` rows over it, and the rows below it.
+
+    It raises `FileError` for a misplaced quotation mark.
+    """
     # The strict mode of `csv` names no opening mark, and refuses a space after a closing one.
     cell = rf' *+(?:"[^"]*+(?:""[^"]*+)*+" *+(?![^\r\n{delimiter}])|(?!")[^\r\n{delimiter}]*+)'
     sound_cells = re.compile(rf"(?:{cell}(?:[{delimiter}]|[\r\n]*\Z))*+")

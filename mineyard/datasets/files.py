@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reading:
+    """The samples of a file, with notes on how it was read."""
+
     samples: list[Sample]
     notes: list[str]
     """What the file was taken for, and what was filled in or passed over."""
@@ -44,11 +46,12 @@ _LAYOUT = formats.Layout("sample", KEYS, (("task",), ("reasoning_path",)), _cell
 
 
 def read_dataset(path: Path, encoding: str | None = None) -> list[Sample]:
+    """Reads the samples of a file. Without `encoding`, it is detected. Raises `FileError`."""
     return parse_dataset(read_bytes(path, MAX_BYTES), str(path), encoding)
 
 
 def parse_dataset(content: bytes, source: str, encoding: str | None = None) -> list[Sample]:
-    """Logs the fields that it does not know, since its caller shows no notes."""
+    """Parses a file's samples. It logs the fields that it does not know, since it returns no notes."""
     samples = parse_with_notes(content, source, encoding).samples
     for note in _unknown_fields(samples):
         logger.warning("%s: %s", source, note)
@@ -56,7 +59,10 @@ def parse_dataset(content: bytes, source: str, encoding: str | None = None) -> l
 
 
 def parse_with_notes(content: bytes, source: str, encoding: str | None = None) -> Reading:
-    """All of it or nothing: raises `FileError`, whose problems name the row, the field and the cause."""
+    """Parses all of a file's samples or none, and notes how it read them.
+
+    It raises `FileError`, whose problems name the row, the field and the cause.
+    """
     records = formats.read_records(content, source, _LAYOUT, encoding)
     found: list[dict[str, Any]] = []
     problems: list[str] = []
@@ -98,7 +104,7 @@ def _number(found: list[dict[str, Any]]) -> frozenset[SampleId]:
 
 
 def export(samples: Iterable[Sample], file_format: str) -> Iterator[str]:
-    """The file in pieces, to be written as UTF-8. Only CSV needs all the samples at once."""
+    """Yields a dataset file in pieces, to be written as UTF-8. Only CSV needs all samples at once."""
     if file_format == "csv":
         yield from write_table(list(samples))
         return
@@ -112,10 +118,12 @@ def export(samples: Iterable[Sample], file_format: str) -> Iterator[str]:
 
 
 def format_of(path: Path) -> str:
+    """The format that a file name's suffix stands for. Raises `InputError` for any other suffix."""
     if (suffix := path.suffix.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"{path}: The name must end in .json, .jsonl or .csv, which says the format.")
     return suffix
 
 
 def write_dataset(samples: Iterable[Sample], path: Path) -> None:
+    """Writes samples to a file, in the format of its suffix."""
     write_text(export(samples, format_of(path)), path)

@@ -37,6 +37,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class Records:
+    """The raw rows of a file, and what the file was taken for."""
+
     rows: Iterable[tuple[str, Any]]
     """Each with its place in the file."""
     form: str
@@ -46,7 +48,7 @@ class Records:
 
 
 def read_records(content: bytes, source: str, layout: Layout, encoding: str | None = None) -> Records:
-    """The format is told from the content, since a file's name is often wrong."""
+    """Reads a file's rows. The format is told from the content, since a name is often wrong."""
     check_size(len(content), source, MAX_BYTES)
     if is_workbook(content):
         return _from_workbook(content, source, layout)

@@ -14,7 +14,7 @@ Head = tuple[tuple[str, int], ...]
 
 
 def head_start(query: Query) -> Head:
-    """What is held already of that which the task asks to gain."""
+    """The items that the task asks to gain, and that the query's inventory holds already."""
     if query.task not in GAINS:
         return ()
     return tuple(entry for entry in query.inventory if entry[0] in _asked(query.task) and entry[1] > 0)

@@ -16,6 +16,8 @@ def _letters(key: str) -> str:
 
 
 class KnownKeys:
+    """The fields that a reader knows. It finds the field for a key, and suggests one for a near miss."""
+
     def __init__(
         self, fields: Iterable[str], lookalikes: Mapping[str, str], same: Mapping[str, str] | None = None
     ) -> None:

@@ -17,6 +17,8 @@ MAX_MAPPING_BYTES = 8 * MIB
 
 
 class UnknownStep(NamedTuple):
+    """A step name that is no skill, how often it occurs, and the skills that it may mean."""
+
     name: str
     count: int  # type: ignore[assignment]
     suggestion: Plan
@@ -24,14 +26,17 @@ class UnknownStep(NamedTuple):
 
 
 def unknown_steps(samples: Iterable[Sample]) -> list[UnknownStep]:
-    """The commonest first."""
+    """The step names in the samples that are no skills, the commonest first."""
     counts = Counter(step for sample in samples for step in sample.plan if step not in SKILLS)
     ranked = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
     return [UnknownStep(name, count, suggest_steps(name)) for name, count in ranked]
 
 
 def map_steps(sample: Sample, mapping: Mapping[str, Sequence[str]]) -> Sample:
-    """A name that is mapped to no skills is dropped. A sample with none of the names stays as it is."""
+    """Replaces step names in a sample's path by the skills that `mapping` gives for them.
+
+    A name that is mapped to no skills is dropped. A sample with none of the names stays as it is.
+    """
     path = tuple(skill for step in sample.reasoning_path for skill in mapping.get(step, [step]))
     if len(path) > MAX_PLAN_STEPS:
         raise FileError(
@@ -41,7 +46,10 @@ def map_steps(sample: Sample, mapping: Mapping[str, Sequence[str]]) -> Sample:
 
 
 def read_mapping(path: Path) -> dict[str, Plan]:
-    """A JSON object that gives each name a skill or a list of skills. Null leaves the name as it is."""
+    """Reads a JSON object that gives each step name a skill or a list of skills.
+
+    Null leaves the name as it is.
+    """
     source = str(path)
     data = read_json(path, max_bytes=MAX_MAPPING_BYTES, max_depth=2)
     if not isinstance(data, dict):

@@ -51,6 +51,8 @@ _PAIRS = {("craft_planks", "craft_sticks"): "craft_planks_and_sticks"}
 
 
 class Matched(NamedTuple):
+    """The skills that were read from a text."""
+
     plan: Plan
     steps: int
     """How many the text has."""
@@ -59,7 +61,10 @@ class Matched(NamedTuple):
 
 
 def match_answer(text: str, prompt: str = "") -> Matched:
-    """Lines that repeat the prompt are passed over. Steps in a row that describe one skill count once."""
+    """Reads a plan of skills from a model's answer in prose.
+
+    Lines that repeat the prompt are ignored. Steps in a row that describe one skill count once.
+    """
     # Some chat templates open the thought themselves, so the answer has only its end.
     text = _END_OF_THOUGHT.split(_THOUGHT.sub("\n", text))[-1]
     echoes = {line.strip() for line in prompt.splitlines()}
@@ -93,7 +98,10 @@ def _steps(lines: list[str]) -> list[str]:
 
 
 def match_step(text: str) -> Plan:
-    """By its heading, or else by its first sentence. What follows that explains the step."""
+    """The skills that one step's heading, or else its first sentence, describes.
+
+    What follows that only explains the step.
+    """
     text = text.lower().replace("\u2019", "'").replace("minecraft:", "")
     if _is_taken_back(text):
         return ()

@@ -51,7 +51,7 @@ _TRUTHS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "faux", "falso"), F
 
 
 def parse_sample(row: Mapping[str, Any], source: str = "sample") -> Sample:
-    """Raises `FileError`, each of whose problems begins with the name of a field."""
+    """Makes a sample of one row. Raises `FileError`, whose problems each begin with a field's name."""
     flaw = find_flaw(dict(row))
     values, problems = ({}, [flaw]) if flaw else read_fields(row)
     if not problems and "id" not in values:
@@ -125,6 +125,7 @@ def _number(value: object) -> float:
 
 
 def whole_number(value: object) -> int:
+    """Reads a whole number from a number or from text. Raises `ValueError`."""
     number = _number(value)
     if not abs(number) < 2**31 or number != int(number):
         raise _expected("a whole number of at most nine digits", value)
@@ -184,6 +185,7 @@ def _names(value: object, known: Collection[str]) -> tuple[str, ...]:
 
 
 def step_names(value: object) -> tuple[str, ...]:
+    """Reads a path's step names from a list, or from text that lists them."""
     return _names(value, SKILLS)
 
 

@@ -66,7 +66,10 @@ class Query(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sample:
-    """As its file has it: an alias stays an alias, and a field that the file lacks is None."""
+    """One row of a dataset: a task in a context, and a path of skills that solves it.
+
+    It is as its file has it: an alias stays an alias, and a field that the file lacks is None.
+    """
 
     id: SampleId
     biome: str | None = None

@@ -23,6 +23,8 @@ _OTHER_NAMES = {"validation": "val", "valid": "val", "dev": "val"}
 
 
 class Split(Record):
+    """The ids of the samples for training, validation and testing."""
+
     format_version: Literal[1] = 1
     seed: int | None = None
     train: list[StrictInt | StrictStr] = Field(default_factory=list)
@@ -39,9 +41,10 @@ class Split(Record):
 
 
 def make_split(samples: Sequence[Sample], seed: int = 0, val: float = 0.1, test: float = 0.1) -> Split:
-    """A question's part follows from it and the seed alone, so no other sample can move it.
+    """Splits samples by a hash of each question. `val` and `test` are the shares of those parts.
 
-    The shares are therefore chances, which a small dataset meets only roughly.
+    A question's part follows from it and the seed alone, so no other sample can move it. The shares are
+    therefore chances, which a small dataset meets only roughly.
     """
     _check_shares(val, test)
     ids: dict[Part, list[SampleId]] = {part: [] for part in PARTS}
@@ -69,7 +72,10 @@ def stratified_split(
     test: float = 0.1,
     kept: Mapping[Query, Part] | None = None,
 ) -> Split:
-    """Meets the shares in each task. The questions of `kept` stay in their parts, and any other may move."""
+    """Splits samples so that each task meets the shares `val` and `test`.
+
+    The questions of `kept` stay in their parts, and any other may move.
+    """
     _check_shares(val, test)
     dealt = {query: PARTS.index(part) for query, part in (kept or {}).items()}
     hands = _deal(samples, [1 - val - test, val, test], seed, dealt)
@@ -78,7 +84,10 @@ def stratified_split(
 
 
 def fold_parts(samples: Sequence[Sample], folds: int, seed: int = 0) -> list[list[Sample]]:
-    """Each sample is in one. A fold is empty only where there are fewer questions than folds."""
+    """Divides samples into folds for cross-validation.
+
+    Each sample is in one. A fold is empty only where there are fewer questions than folds.
+    """
     if not 2 <= folds <= MAX_FOLDS:
         raise InputError(f"Cross-validation takes 2 to {MAX_FOLDS} folds, not {folds}.")
     return _deal(samples, [1 / folds] * folds, seed, {})
@@ -108,11 +117,15 @@ def _deal(
 
 
 def read_split(path: Path, samples: Sequence[Sample]) -> Split:
+    """Reads a split of these samples from a JSON file."""
     return parse_split(read_bytes(path, MAX_SPLIT_BYTES), str(path), samples)
 
 
 def parse_split(content: bytes, source: str, samples: Sequence[Sample]) -> Split:
-    """Refuses an id that no sample has. An id in two parts is a leak, which checking reports."""
+    """Parses a split of these samples from JSON.
+
+    Refuses an id that no sample has. An id in two parts is a leak, which checking reports.
+    """
     data = parse_json(decode(content, source).text, source, max_bytes=MAX_SPLIT_BYTES, max_depth=3)
     refuse_newer(data, source, supported=1)
     if isinstance(data, dict):

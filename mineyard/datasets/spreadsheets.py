@@ -59,12 +59,13 @@ def _unmarked(cell: str) -> str | None:
 
 
 def json_or_text(text: str) -> Any:
+    """The JSON value that a cell's text spells, or else the text itself."""
     value = _json_in(text)
     return text if value is _NO_JSON else value
 
 
 def id_in(text: str) -> Any:
-    """A number, however a spreadsheet showed it, or else a name."""
+    """Reads a cell as a sample's id: a number, however a spreadsheet showed it, or else a name."""
     if not _FORMATTED_NUMBER.fullmatch(text):
         return json_or_text(text)
     number = float(text.replace(",", "."))
@@ -74,7 +75,7 @@ def id_in(text: str) -> Any:
 
 
 def write_table(samples: Iterable[Sample]) -> Iterator[str]:
-    """It goes through the samples twice, the first time for the columns."""
+    """Yields the lines of a CSV file. It goes through the samples twice, first for the columns."""
     columns = list(dict.fromkeys([*FIELDS, *(key for sample in samples for key in sample.extra)]))
     line = io.StringIO()
     writer = csv.writer(line)
@@ -99,7 +100,13 @@ def table_records(
     known: KnownKeys,
     value_of: Callable[[str, str | None], Any],
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """`rows` begins with the header. Each other row that is not blank, with its place in the spreadsheet."""
+    """Yields each row of a table that is not blank, as its place and its values by key.
+
+    Args:
+        rows: They begin with the header.
+        above: How many rows of the spreadsheet lie over the header.
+        value_of: Gives a cell's value, from its text and its field.
+    """
     header = next(rows)
     keys = _keys(header, source, f"row {above + 1}", known)
     fields = [known.named(key) for key in keys]

@@ -26,7 +26,10 @@ def plan_of(steps: Iterable[Step]) -> Plan:
 
 
 def sample_from_trace(trace: Trace, id: SampleId) -> Sample:
-    """The state is what the agent saw first. Whether the context matters is left open."""
+    """Makes a sample of an episode that was won with skills.
+
+    The state is what the agent saw first. Whether the context matters is left open.
+    """
     played, task = trace.provenance, task_named(trace.task.id)
     if trace.ended_reason != "success" or not trace.steps:
         raise InputError("Only an episode that succeeded, in one step or more, can be a sample.")

@@ -12,12 +12,16 @@ from mineyard.datasets.samples import Sample, SampleId
 
 
 class Edit(NamedTuple):
+    """One step of a diff between two paths."""
+
     op: Literal["keep", "add", "remove"]
     step: str
 
 
 @dataclass(frozen=True)
 class Changes:
+    """The samples that were added, removed or changed between two versions of a dataset."""
+
     added: list[SampleId]
     removed: list[SampleId]
     changed: dict[SampleId, list[str]]
@@ -29,13 +33,13 @@ def _text(value: Any) -> str:
 
 
 def content_hash(samples: Iterable[Sample]) -> str:
-    """Of every field of every sample. The file's format and the order of samples and keys do not count."""
+    """The SHA-256 of all the samples' fields. The file's format and any order do not count."""
     digests = sorted(hashlib.sha256(_text(sample.to_row()).encode()).digest() for sample in samples)
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
 def diff_samples(old: Iterable[Sample], new: Iterable[Sample]) -> Changes:
-    """Samples are paired by id, and those that share an id in their order."""
+    """Compares two versions. Samples are paired by id, and those that share an id in their order."""
     before = dict(_keyed(old))
     added = []
     changed: dict[SampleId, list[str]] = {}
@@ -57,7 +61,10 @@ def _keyed(samples: Iterable[Sample]) -> Iterator[tuple[tuple[SampleId, int], Sa
 
 
 def diff_steps(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
-    """A shortest one, which `difflib` does not promise. A step that moves is removed and added."""
+    """A shortest diff of two paths, which `difflib` does not promise.
+
+    A step that moves is removed and added.
+    """
     common = [[0] * (len(new) + 1) for _ in range(len(old) + 1)]
     for i in reversed(range(len(old))):
         for j in reversed(range(len(new))):

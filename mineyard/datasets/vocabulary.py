@@ -26,7 +26,7 @@ MAX_NAME_LENGTH = 200
 
 @lru_cache(maxsize=4096)
 def tidy_name(text: str) -> str:
-    """`minecraft:Oak-Log` becomes `oak_log`."""
+    """Normalises a name as people write it: `minecraft:Oak-Log` becomes `oak_log`."""
     name = rules.normalise_name(unicodedata.normalize("NFKC", text).replace("-", " ")).rstrip(".")
     return name if name == text else tidy_name(name)
 
@@ -39,11 +39,12 @@ def canonical_step(name: str) -> str:
 
 
 def canonical_plan(names: Iterable[str]) -> Plan:
+    """The steps with each alias replaced by its skill's own name."""
     return tuple(map(canonical_step, names))
 
 
 @lru_cache(maxsize=1024)
 def canonical_task(name: str) -> str:
-    """`iron_pickaxe` is `obtain_iron_pickaxe`. Any other name stays."""
+    """A task's name in datasets: `iron_pickaxe` is `obtain_iron_pickaxe`. Any other name stays."""
     task = find_bundled(name)
     return next((other for other in (task.id, *task.aliases) if other in TASKS), task.id) if task else name

@@ -15,6 +15,8 @@ _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}(\d{1,7}):[A-Z]{1,3}(\d
 
 
 class Sheet(NamedTuple):
+    """One worksheet, with its cells as text."""
+
     name: str
     rows: list[list[str]]
     merged: dict[str, int]
@@ -22,10 +24,12 @@ class Sheet(NamedTuple):
 
 
 def is_workbook(content: bytes) -> bool:
+    """Whether the bytes begin as a zip archive does, which an xlsx file is."""
     return content.startswith(b"PK\x03\x04")
 
 
 def read_sheets(content: bytes, source: str) -> list[Sheet]:
+    """Reads the worksheets of an xlsx file. Raises `FileError`, which names `source`."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             # zipfile unpacks no more of an entry than the size that it states.

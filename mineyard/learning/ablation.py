@@ -23,7 +23,10 @@ def run_ablation(
     reporter: Reporter = lambda _: nullcontext(lambda _: None),
     cancelled: Callable[[], bool] = lambda: False,
 ) -> AblationReport:
-    """Trainings that have finished in `out` are kept, and one that was cut short goes on."""
+    """Trains each condition and seed of a grid into a folder under `out`, and writes the report.
+
+    Trainings that have finished in `out` are kept, and one that was cut short goes on.
+    """
     results = []
     for settings in grid.expand():
         folder = out / f"{condition_name(settings)}-seed-{settings.seed}"
@@ -43,7 +46,7 @@ def run_ablation(
 
 
 def draw_curves(report: AblationReport) -> str:
-    """Each condition's mean success, in a band that is its interval."""
+    """An SVG chart of each condition's mean success, in a band that is its interval."""
     last = report.conditions[0].curve[-1].timesteps
     right, bottom = _MARGIN + _WIDTH, _MARGIN + _HEIGHT
 

@@ -31,12 +31,12 @@ if TYPE_CHECKING:
 
 
 def find_checkpoint(path: Path) -> Checkpoint:
-    """A policy's file, or the newest in a training's folder."""
+    """Reads a policy's checkpoint: a file, or the newest in a training's folder."""
     return read_checkpoint(path).policy()
 
 
 def split_options(text: str) -> tuple[Path, dict[str, str]]:
-    """`runs/dt,decoding=greedy` is a path and its options, unless a file has that whole name."""
+    """Splits `runs/dt,decoding=greedy` into a path and options, unless a file has that whole name."""
     found = re.search(r"(,\w+=[^,/]*)+$", text)
     if found is None or os.path.lexists(path_in_spec(text)):
         return path_in_spec(text), {}
@@ -46,7 +46,7 @@ def split_options(text: str) -> tuple[Path, dict[str, str]]:
 def planner_from(
     checkpoint: AnyCheckpoint, options: Mapping[str, object], name: str | None = None
 ) -> "LearnedPlanner":
-    """`options` change its own `Decoding`."""
+    """Makes the planner of a checkpoint. `options` change its own `Decoding`."""
     stored = checkpoint.planner()
     given = {key: None if value == "none" else value for key, value in options.items()}
     how = validate(Decoding, stored.info.decoding.model_dump() | given, f"The options of {stored.source}")
@@ -57,17 +57,20 @@ def planner_from(
 
 
 def checkpoint_agent(text: str) -> Agent:
+    """Makes the agent `checkpoint:TEXT`, where `text` is a path with any options."""
     path, options = split_options(text)
     return agent_from(read_checkpoint(path), options)
 
 
 def agent_from(checkpoint: AnyCheckpoint, options: Mapping[str, object], name: str | None = None) -> Agent:
+    """Makes the agent that plays a checkpoint, whether it holds a policy or a planner."""
     if checkpoint.info.kind == "policy" and not options:
         return CheckpointAgent(checkpoint, name)
     return PlannerAgent(planner_from(checkpoint, options, name))
 
 
 def hybrid_agent(text: str, settings: ModelSettings | None = None) -> HybridAgent:
+    """Makes the agent `hybrid:TEXT`: a planner, and a policy to fall back on."""
     planner, policy = hybrid_parts(text)
     if planner in FITTED_BASELINES:
         raise InputError(
@@ -78,6 +81,8 @@ def hybrid_agent(text: str, settings: ModelSettings | None = None) -> HybridAgen
 
 
 class CheckpointAgent:
+    """Plays the skill that a trained policy scores highest."""
+
     def __init__(self, checkpoint: AnyCheckpoint, name: str | None = None) -> None:
         require_extra()
         import torch

@@ -37,6 +37,8 @@ class CheckpointError(FileError):
 
 
 class CheckpointInfo(Record):
+    """What a policy's checkpoint says of itself: its settings, progress, skills and features."""
+
     format_version: Literal[1] = 1
     kind: Literal["policy"] = "policy"
     settings: TrainingSettings
@@ -56,6 +58,8 @@ Info = TypeVar("Info", bound=AnyInfo, covariant=True)
 
 @dataclass(frozen=True)
 class Stored(Generic[Info]):
+    """A checkpoint that has been read: its description and its tensors."""
+
     info: Info
     checksum: str
     """SHA-256 of the description and of every tensor."""
@@ -82,14 +86,14 @@ AnyCheckpoint = Stored[AnyInfo]
 
 
 def write_checkpoint(path: Path, info: AnyInfo, tensors: Tensors) -> None:
-    """A reader finds the whole file or none."""
+    """Writes a checkpoint atomically, so that a reader finds the whole file or none."""
     description = info.model_dump_json()
     metadata = {"mineyard": description, "checksum": _checksum(description, tensors)}
     write_bytes([safetensors.numpy.save(tensors, metadata)], path)
 
 
 def read_checkpoint(path: Path) -> AnyCheckpoint:
-    """A file, or the newest checkpoint in a training's folder."""
+    """Reads a checkpoint's file, or the newest checkpoint in a training's folder."""
     try:
         if path.is_dir():
             if not (found := checkpoints_in(path)):
@@ -104,12 +108,13 @@ def read_checkpoint(path: Path) -> AnyCheckpoint:
 
 
 def check_size(size: int, source: str) -> None:
+    """Raises `CheckpointError` if `size` bytes are too many for a checkpoint."""
     if size > MAX_BYTES:
         raise CheckpointError(source, [f"It is larger than the limit of {MAX_BYTES // MIB} MiB."])
 
 
 def parse_checkpoint(content: bytes, source: str) -> AnyCheckpoint:
-    """Raises `CheckpointError` with the reason."""
+    """Parses and checks a checkpoint's bytes. Raises `CheckpointError` with the reason."""
     try:
         return _parse(content, source)
     except FileError as error:
@@ -174,9 +179,10 @@ def _checksum(description: str, tensors: Mapping[str, np.ndarray[Any, Any]]) -> 
 
 
 def checkpoint_path(folder: Path, timesteps: int) -> Path:
+    """Where a training saves its checkpoint after so many timesteps."""
     return folder / f"checkpoint-{timesteps:010d}{SUFFIX}"
 
 
 def checkpoints_in(folder: Path) -> list[Path]:
-    """The newest last."""
+    """The checkpoint files in a training's folder, the newest last."""
     return sorted(folder.glob(f"checkpoint-*{SUFFIX}"))

@@ -31,6 +31,7 @@ _BY_ID = list(SKILLS.values())
 
 
 def load_tasks(tasks: Tasks) -> list[Task]:
+    """Loads one task or several. Raises `InputError` for one that cannot be trained for."""
     listed = [tasks] if isinstance(tasks, str | Task) else tasks
     try:
         return [check_trainable(task if isinstance(task, Task) else load_task(task)) for task in listed]
@@ -39,17 +40,20 @@ def load_tasks(tasks: Tasks) -> list[Task]:
 
 
 def observation_space(env_aware: bool) -> spaces.Box:
+    """The space of a policy's observations. `env_aware` adds the biome and the structures."""
     return spaces.Box(-1, 1, (len(feature_names(env_aware)),), np.float32)
 
 
 def training_seeds(generator: np.random.Generator, count: int) -> Array:
+    """Draws world seeds from the range that is kept for training."""
     return FIRST_TRAINING_SEED + generator.integers(TRAINING_SEEDS, size=count)
 
 
 class SkillEnv(gymnasium.Env[Array, np.int64], ABC):
-    """`reset(seed=...)` seeds the choice of worlds; `options={"world_seed": n}` plays one world.
+    """The base of the Gymnasium environments, whose actions are skill ids.
 
-    A skill that the mask forbids changes nothing, and costs a step and the price of a failure.
+    `reset(seed=...)` seeds the choice of worlds; `options={"world_seed": n}` plays one world. A skill that
+    the mask forbids changes nothing, and costs a step and the price of a failure.
     """
 
     def __init__(self, tasks: Tasks, env_aware: bool, context_reward: bool, contexts: bool) -> None:
@@ -95,6 +99,8 @@ class SkillEnv(gymnasium.Env[Array, np.int64], ABC):
 
 
 class SimEnv(SkillEnv):
+    """A Gymnasium environment in the simulator. Its options are those of `Simulator`."""
+
     def __init__(
         self, tasks: Tasks, *, env_aware: bool = False, context_reward: bool = True, contexts: bool = True
     ) -> None:
@@ -118,7 +124,10 @@ class SimEnv(SkillEnv):
 
 
 class PairEnv(SkillEnv):
-    """On an embedded pair of its own, or on `pair`, which it then leaves open."""
+    """A Gymnasium environment with a real bot: in an embedded world of its own, or in `pair`.
+
+    It leaves `pair` open.
+    """
 
     def __init__(
         self,

@@ -16,6 +16,7 @@ Choose = Callable[[Array], Array]
 
 
 def evaluate(choose: Choose, task: Task, seeds: range, *, env_aware: bool, contexts: bool) -> Evaluation:
+    """Plays a task once on each seed. `choose` gives a skill for each row of observations."""
     sim = Simulator([task], seeds, env_aware=env_aware, contexts=contexts, restart=False)
     skills = np.zeros(len(seeds), np.int64)
     while (running := sim.statuses == RUNNING).any():
@@ -35,5 +36,6 @@ def any_allowed(masks: Array, generator: np.random.Generator) -> Array:
 
 
 def masked_random(seed: int = 0) -> Choose:
+    """A policy that picks among the allowed skills at random."""
     generator = np.random.default_rng(seed)
     return lambda observations: any_allowed(observations[:, SPANS["mask"]], generator)

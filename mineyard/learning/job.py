@@ -86,6 +86,7 @@ def _starting_points(out: Path, fine_tune: Path | None) -> list[AnyCheckpoint | 
 
 
 def summary(result: TrainingResult | PlannerResult, out: Path) -> dict[str, object]:
+    """The JSON line that tells that a training has finished, with its main figures."""
     figures: Mapping[str, object] = (
         {"success": result.success_rate, "random_success": result.random_success_rate}
         if isinstance(result, TrainingResult)
@@ -127,6 +128,7 @@ def _stop_at_end_of_input(stop: threading.Event) -> None:
 
 
 def main() -> int:
+    """Runs the training that the command line describes, and gives the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("settings", type=Path)
     parser.add_argument("out", type=Path)

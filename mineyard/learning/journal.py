@@ -31,6 +31,7 @@ _LOCK_SECONDS = 15
 
 
 def find_device(device: str) -> torch.device:
+    """The torch device of a name such as `auto` or `cuda:1`. Raises `InputError` if it is missing."""
     if device == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     kind, _, number = device.partition(":")
@@ -42,7 +43,10 @@ def find_device(device: str) -> torch.device:
 
 @contextmanager
 def claim(out: Path, resume: AnyCheckpoint | None) -> Iterator[None]:
-    """Waits a little, since a training that has lost its parent may still be saving."""
+    """Locks a training's folder, and refuses one whose newest checkpoint is not `resume`.
+
+    It waits a little, since a training that has lost its parent may still be saving.
+    """
     out.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(out / ".lock").acquire(_LOCK_SECONDS)
@@ -58,6 +62,8 @@ def claim(out: Path, resume: AnyCheckpoint | None) -> Iterator[None]:
 
 
 class Journal(Generic[Point]):
+    """Writes a training's curve, checkpoints and result into `out`, and tells `report` as it goes."""
+
     def __init__(
         self,
         out: Path,

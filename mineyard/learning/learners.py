@@ -76,7 +76,10 @@ class MaskedDQN(DQN):
 def make_learner(
     settings: TrainingSettings, env: VecEnv, seed: int, *, pretrained: bool = False
 ) -> MaskedDQN | MaskablePPO:
-    """A `pretrained` DQN explores little from the start."""
+    """Builds the DQN or PPO learner that the settings describe.
+
+    A `pretrained` DQN explores little from the start.
+    """
     shared: dict[str, Any] = {
         "policy": POLICIES[settings.algorithm],
         "env": env,

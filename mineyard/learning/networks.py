@@ -17,6 +17,8 @@ _FORBIDDEN = -1e8
 
 
 class Encoder(BaseFeaturesExtractor):
+    """The base of the feature extractors. It can apply the mask that an observation holds."""
+
     def __init__(self, observation_space: spaces.Box, features: Sequence[str]) -> None:
         """`features` are the names of the observation's entries, each `group.name`."""
         super().__init__(observation_space, WIDTH)
@@ -32,6 +34,8 @@ class Encoder(BaseFeaturesExtractor):
 
 
 class MlpEncoder(Encoder):
+    """Encodes an observation with a multilayer perceptron."""
+
     def __init__(self, observation_space: spaces.Box, features: Sequence[str]) -> None:
         super().__init__(observation_space, features)
         self.layers = nn.Sequential(
@@ -48,7 +52,10 @@ class MlpEncoder(Encoder):
 
 
 class TransformerEncoder(Encoder):
-    """Each group of features is a token: body, inventory, surroundings, mask, goal and context."""
+    """Encodes an observation with a transformer.
+
+    Each group of features is a token: body, inventory, surroundings, mask, goal and context.
+    """
 
     def __init__(self, observation_space: spaces.Box, features: Sequence[str]) -> None:
         super().__init__(observation_space, features)
@@ -93,5 +100,7 @@ class MaskedQNetwork(QNetwork):
 
 
 class MaskedDQNPolicy(DQNPolicy):
+    """A DQN policy whose networks are `MaskedQNetwork`s."""
+
     def make_q_net(self) -> QNetwork:
         return MaskedQNetwork(**self._update_features_extractor(self.net_args)).to(self.device)

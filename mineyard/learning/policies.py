@@ -21,6 +21,7 @@ POLICIES: dict[str, Any] = {"dqn": MaskedDQNPolicy, "ppo": MaskableActorCriticPo
 
 
 def policy_options(settings: TrainingSettings, features: Sequence[str]) -> dict[str, Any]:
+    """The `policy_kwargs` that stable-baselines3 builds a policy from."""
     return {
         "features_extractor_class": ENCODERS[settings.encoder],
         "features_extractor_kwargs": {"features": features},
@@ -40,6 +41,7 @@ def scores(policy: Any, observations: Array) -> Array:
 
 
 def greedy(policy: BasePolicy, observations: Array) -> Array:
+    """The id of the best allowed skill, for each row of observations."""
     return np.asarray(scores(policy, observations).argmax(axis=1))
 
 

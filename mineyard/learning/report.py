@@ -37,11 +37,15 @@ class Estimate(Record):
 
 
 class CurvePoint(Record):
+    """A condition's success after so many timesteps."""
+
     timesteps: int
     success: Estimate
 
 
 class Condition(Record):
+    """The results of one combination of an ablation's axes, over its seeds."""
+
     name: str
     success: Estimate
     game_seconds: Estimate | None
@@ -52,7 +56,7 @@ class Condition(Record):
 
 
 class Difference(Record):
-    """`second` less `first`, on the same worlds."""
+    """How two levels of an axis differ: `second` less `first`, on the same worlds."""
 
     axis: str
     first: str
@@ -67,6 +71,8 @@ class Difference(Record):
 
 
 class AblationReport(Record):
+    """An ablation's results: each condition, and the differences between the levels of each axis."""
+
     worlds: int
     """How many unseen episodes each policy played."""
     random_success: float
@@ -80,9 +86,10 @@ def estimate(
     least_error: float = 0,
     worlds: float = math.inf,
 ) -> Estimate:
-    """Seeds can agree by chance, so the standard error is taken to be no less than `least_error`.
+    """The mean of one value for each seed, with its interval kept within `bounds`.
 
-    Fewer `worlds` than seeds limit the degrees of freedom.
+    Seeds can agree by chance, so the standard error is taken to be no less than `least_error`. Fewer `worlds`
+    than seeds limit the degrees of freedom.
     """
     # It is slow to load, and every process of the platform imports this module.
     from scipy.special import stdtrit
@@ -98,7 +105,7 @@ def estimate(
 
 
 def ablation_report(results: Sequence[TrainingResult]) -> AblationReport:
-    """Takes whichever trainings have finished. A difference uses only the seeds that both sides have."""
+    """Compares whichever trainings have finished. A difference uses only the seeds of both sides."""
     if not results:
         raise InputError("No training has finished, so there is nothing to compare.")
     free = {*AXES, "seed", "device", "save_freq"}

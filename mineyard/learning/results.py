@@ -38,6 +38,8 @@ class Progress(Record):
 
 
 class Saved(Record):
+    """Tells that a training has written a checkpoint."""
+
     event: Literal["checkpoint"] = "checkpoint"
     timesteps: int
     checkpoint: str
@@ -58,6 +60,8 @@ class Evaluation(Record):
 
 
 class TrainingResult(Record):
+    """What a policy's finished training leaves: its settings, curve, checkpoint and evaluations."""
+
     format_version: Literal[1] = 1
     settings: TrainingSettings
     calibration: str
@@ -85,10 +89,12 @@ Result = TypeVar("Result", TrainingResult, PlannerResult)
 
 
 def read_result(folder: Path) -> TrainingResult:
+    """Reads the result in the folder of a policy's training."""
     return read_result_as(TrainingResult, folder)
 
 
 def read_result_as(kind: type[Result], folder: Path) -> Result:
+    """Reads the result in a training's folder as a `kind`. Raises `FileError`."""
     path = folder / RESULT_FILE
     data = read_json(path, max_bytes=64 * MIB)
     refuse_newer(data, str(path), supported=1)

@@ -40,7 +40,7 @@ def _skills_can_win(rule: Rule) -> bool:
 
 
 def check_trainable(task: Task) -> Task:
-    """Raises `ValueError`."""
+    """Gives the task back if a policy can be trained for it, and otherwise raises `ValueError`."""
     if task.success is None:
         raise ValueError(f"{task.id} has no success rule, so there is nothing to train for.")
     if not _skills_can_win(task.success):
@@ -54,6 +54,8 @@ def check_trainable(task: Task) -> Task:
 
 
 class TrainingSettings(Record):
+    """The settings for training a DQN or PPO policy."""
+
     format_version: Literal[1] = 1
     algorithm: Algorithm = "dqn"
     tasks: list[Annotated[Task, BeforeValidator(_bundled)]] = Field(min_length=1, max_length=32)
@@ -135,6 +137,7 @@ class AblationGrid(Record):
 
 
 def level_name(axis: str, value: object) -> str:
+    """What an axis's value is called, such as `aware` for `env_aware=True`."""
     names = {"env_aware": ("blind", "aware"), "context_reward": ("unshaped", "shaped")}
     return names[axis][bool(value)] if axis in names else str(value)
 
@@ -145,5 +148,5 @@ class _Conditioned(Protocol):
 
 
 def condition_name(settings: _Conditioned) -> str:
-    """Such as `dqn-mlp-blind-shaped`, or a planner's `dt-aware`."""
+    """The name of a training's condition, such as `dqn-mlp-blind-shaped` or a planner's `dt-aware`."""
     return "-".join(level_name(axis, getattr(settings, axis)) for axis in AXES if hasattr(settings, axis))

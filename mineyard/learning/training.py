@@ -44,10 +44,14 @@ def train(
     report: Report = lambda _: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> TrainingResult:
-    """Once `cancelled` gives true, it saves a checkpoint and raises `CancelledError`.
+    """Trains a policy into the folder `out`, and evaluates it.
 
-    `resume` goes on towards `settings.timesteps` in all; `fine_tune` gives only the first weights. With
-    `pairs`, a training on pairs uses those instead of starting its own.
+    Args:
+        resume: A checkpoint to go on from, towards `settings.timesteps` in all.
+        fine_tune: A checkpoint that gives only the first weights.
+        pairs: Worlds for a training with real bots to use, in place of starting its own.
+        report: Called with each point of the curve, and for each checkpoint.
+        cancelled: Once it gives true, the training saves a checkpoint and raises `CancelledError`.
     """
     find_device(settings.device)
     if resume:

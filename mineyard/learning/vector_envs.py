@@ -23,6 +23,8 @@ from mineyard.skills.table import SKILLS
 
 
 class SkillVecEnv(VecEnv):
+    """The base of the vector environments. It scales rewards by `reward_scale`, and gives the masks."""
+
     render_mode = None
 
     def __init__(self, count: int, space: spaces.Space[Any], reward_scale: float) -> None:
@@ -84,6 +86,8 @@ class SkillVecEnv(VecEnv):
 
 
 class SimVecEnv(SkillVecEnv):
+    """`count` episodes side by side in the simulator."""
+
     def __init__(
         self,
         tasks: Tasks,
@@ -117,7 +121,7 @@ class SimVecEnv(SkillVecEnv):
 
 
 class PairVecEnv(SkillVecEnv):
-    """Each pair has a process of its own, so threads are enough to play them at the same time."""
+    """Several `PairEnv`s. Each has a process of its own, so threads can play them at the same time."""
 
     def __init__(self, envs: Sequence[PairEnv], reward_scale: float = 1) -> None:
         super().__init__(len(envs), envs[0].observation_space, reward_scale)

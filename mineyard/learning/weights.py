@@ -9,6 +9,7 @@ from mineyard.learning.checkpoints import AnyCheckpoint, CheckpointError, Tensor
 
 
 def tensors_of(network: nn.Module, optimizer: Optimizer | None) -> Tensors:
+    """A network's weights, and any optimiser's moments, as a checkpoint's named arrays."""
     named = {f"policy.{name}": tensor for name, tensor in network.state_dict().items()}
     for index, moments in optimizer.state_dict()["state"].items() if optimizer else ():
         named |= {f"optimizer.{index}.{name}": tensor for name, tensor in moments.items()}
@@ -16,7 +17,10 @@ def tensors_of(network: nn.Module, optimizer: Optimizer | None) -> Tensors:
 
 
 def load_weights(network: nn.Module, checkpoint: AnyCheckpoint) -> None:
-    """A network on the meta device gets its memory only now, when its size is known to be the file's."""
+    """Loads a checkpoint's weights into a network, after checking their shapes.
+
+    A network on the meta device gets its memory only now, when its size is known to be the file's.
+    """
     empty = network.state_dict()
     wanted = {f"policy.{name}": tuple(tensor.shape) for name, tensor in empty.items()}
     _check_shapes(checkpoint, "policy.", wanted)
@@ -27,10 +31,12 @@ def load_weights(network: nn.Module, checkpoint: AnyCheckpoint) -> None:
 
 
 def has_moments(checkpoint: AnyCheckpoint) -> bool:
+    """Whether the checkpoint holds an optimiser's state."""
     return any(name.startswith("optimizer.") for name in checkpoint.tensors)
 
 
 def load_moments(optimizer: Optimizer, checkpoint: AnyCheckpoint) -> None:
+    """Restores an optimiser's state from a checkpoint, if it holds one."""
     # A checkpoint from before the first update has none.
     if not has_moments(checkpoint):
         return

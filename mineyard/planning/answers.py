@@ -57,7 +57,7 @@ class Guesses(BaseModel):
 
 
 class Answer(BaseModel):
-    """Other fields are passed over."""
+    """One model's recorded answer to one sample. Other fields of its row are ignored."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -97,6 +97,7 @@ _LAYOUT = Layout("answer", _KEYS, (_IDS, (*_TEXTS, "plan")), _cell_value)
 
 
 def read_answers(path: Path, encoding: str | None = None) -> list[Answer]:
+    """Reads a file of recorded answers. Without `encoding`, it is detected."""
     return parse_answers(read_bytes(path, MAX_BYTES), str(path), encoding)
 
 
@@ -120,7 +121,7 @@ def _answer_in(row: Any, source: str, is_table: bool) -> Answer:
 
 
 def parse_answers(content: bytes, source: str, encoding: str | None = None) -> list[Answer]:
-    """JSON Lines, a JSON list, CSV or xlsx."""
+    """Parses answers from JSON Lines, a JSON list, CSV or xlsx. Raises `FileError`."""
     answers: dict[tuple[str, str, str], Answer] = {}
     groups = set()
     keys: set[str] = set()
@@ -158,7 +159,7 @@ def _check_spellings(groups: set[tuple[str, str]], source: str) -> None:
 
 
 def score_answers(answers: Sequence[Answer], samples: Sequence[Sample]) -> list[Evaluation]:
-    """One for each model and condition, on those of the samples that it answered."""
+    """Scores answers: one evaluation for each model and condition, on the samples that it answered."""
     from mineyard.planning.evaluation import score_proposal
 
     by_id: dict[str, list[Answer]] = defaultdict(list)

@@ -63,7 +63,10 @@ def augment(
     seed: int = 0,
     first_id: int = 1,
 ) -> Iterator[Draft]:
-    """Each request sets one of the examples' tasks in a new state. The model writes only the answer."""
+    """Asks the model of `spec` for `count` new samples, and yields each draft once it is checked.
+
+    Each request sets one of the examples' tasks in a new state. The model writes only the answer.
+    """
     chosen, dice = settings or ModelSettings(), random.Random(seed)
     client = make_client(spec, chosen)
     by_task = defaultdict(list)

@@ -11,7 +11,7 @@ _FOUND_BY_READING = ("unknown_task", "unknown_step")
 
 
 def check_sample(sample: Sample) -> Verdict:
-    """The sample by itself, so with no duplicates or leaks."""
+    """Checks one sample by reading it and running its path. It finds no duplicates or leaks."""
     query = sample.query
     findings = list(read_findings(sample, query, sample.plan))
     outcome = execute(query, sample.reasoning_path)
@@ -28,7 +28,7 @@ def check_sample(sample: Sample) -> Verdict:
 
 
 def check_dataset(samples: Sequence[Sample], split: Split | None = None) -> list[Verdict]:
-    """One verdict for each sample, in their order."""
+    """Checks each sample, and finds duplicates and leaks. One verdict for each, in their order."""
     verdicts = [check_sample(sample) for sample in samples]
     for index, finding in cross_findings(samples, split):
         verdicts[index] = verdicts[index]._replace(findings=(*verdicts[index].findings, finding))

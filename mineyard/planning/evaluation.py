@@ -19,6 +19,7 @@ OnResult = Callable[[Result], None] | None
 
 
 def evaluate(planner: Planner, samples: Sequence[Sample], on_result: OnResult = None) -> Evaluation:
+    """Scores a planner on each sample. `on_result` is called with each result as it comes."""
     if not samples:
         raise InputError("There are no samples to score.")
     results, requests = [], nested_log()
@@ -45,7 +46,10 @@ def evaluate(planner: Planner, samples: Sequence[Sample], on_result: OnResult = 
 def cross_validate(
     planner: Planner, samples: Sequence[Sample], folds: int = 5, seed: int = 0, on_result: OnResult = None
 ) -> Evaluation:
-    """Each sample is scored once. A planner that learns is fitted anew, to the other folds, for each."""
+    """Scores a planner by cross-validation, so that each sample is scored once.
+
+    A planner that learns is fitted anew, to the other folds, for each fold.
+    """
     parts = [part for part in fold_parts(samples, folds, seed) if part]
     runs = []
     for part in parts:
@@ -65,6 +69,7 @@ def cross_validate(
 
 
 def score_sample(planner: Planner, sample: Sample) -> Result:
+    """Asks a planner for one sample's plan, and scores it."""
     query = sample.query
     proposal = planner.propose(query) if isinstance(planner, Speaking) else Proposal(planner.plan(query))
     rankings = planner.rank_next(query, _prefixes(sample.plan)) if isinstance(planner, Ranking) else None
@@ -72,7 +77,12 @@ def score_sample(planner: Planner, sample: Sample) -> Result:
 
 
 def score_proposal(proposal: Proposal, sample: Sample, rankings: Sequence[Plan] | None = None) -> Result:
-    """`rankings` has one for each prefix of the sample's path."""
+    """Scores a plan against a sample's path, and runs it in the simulator.
+
+    Args:
+        rankings: The planner's guesses at the next skill, one list for each prefix of the sample's path.
+            Without them, what remains of the plan is the guess.
+    """
     query, reference, plan = sample.query, sample.plan, canonical_plan(proposal.plan)
     if rankings is None:
         rankings = [remaining(plan, prefix) for prefix in _prefixes(reference)]

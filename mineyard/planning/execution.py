@@ -22,6 +22,8 @@ _SOUGHT = {
 
 
 class Failure(NamedTuple):
+    """Where and why a plan failed."""
+
     step: int | None
     """From 0. None where no step is to blame."""
     code: str
@@ -29,6 +31,8 @@ class Failure(NamedTuple):
 
 
 class Execution(NamedTuple):
+    """The result of running a plan: the chance that it works, its game time, and how it fails."""
+
     chance: float
     goal_chance: float
     """That the goal is reached before any step fails, which is all that an episode asks."""
@@ -39,6 +43,7 @@ class Execution(NamedTuple):
 
 
 def execute(query: Query, plan: Plan) -> Execution:
+    """Runs a plan in the simulator from the query's state. Results are cached."""
     # Health and the hour change nothing in a world with no harm.
     return _execute(Query(*query[:5]), tuple(plan))
 

@@ -42,6 +42,8 @@ _INVALID = ("bad_value", "unknown_task", "unknown_step")
 
 
 class Finding(NamedTuple):
+    """One problem with a sample, and the step at fault if there is one."""
+
     id: SampleId
     code: str
     message: str
@@ -50,6 +52,8 @@ class Finding(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """The result of checking one sample."""
+
     chance: float
     """That the path works. The sample is executable if it is above zero."""
     findings: tuple[Finding, ...] = ()
@@ -69,7 +73,7 @@ def _unknown(kind: str, name: str) -> str:
 
 
 def read_findings(sample: Sample, query: Query, plan: Plan) -> Iterator[Finding]:
-    """Those that show without running the path."""
+    """Yields the findings that show without running the path."""
     if task_named(query.task) is None:
         yield Finding(sample.id, "unknown_task", _unknown("task", sample.task))
     for code, message in _context_flaws(sample, query):
@@ -91,7 +95,10 @@ def read_findings(sample: Sample, query: Query, plan: Plan) -> Iterator[Finding]
 
 
 def why_invalid(sample: Sample) -> str | None:
-    """What no world could make right. A path that only fails is not invalid: its finding may be disputed."""
+    """The reason why a sample could be right in no world, or None.
+
+    A path that only fails is not invalid: its finding may be disputed.
+    """
     if not sample.reasoning_path:
         return "Its path has no steps."
     found = read_findings(sample, sample.query, sample.plan)
@@ -131,7 +138,7 @@ def _context_flaws(sample: Sample, query: Query) -> Iterator[tuple[str, str]]:
 
 
 def cross_findings(samples: Iterable[Sample], split: Split | None = None) -> Iterator[tuple[int, Finding]]:
-    """Duplicates and leaks, each with the index of its sample. The first of those alike is spared."""
+    """Yields duplicates and leaks, each with its sample's index. Of those alike, the first is fine."""
     parts = {part: split.ids(part) for part in PARTS} if split else {}
     ids: set[str] = set()
     answered: dict[tuple[Query, Plan], SampleId] = {}

@@ -34,7 +34,7 @@ def _usual_level(biome: str) -> int:
 
 
 def contexts(tasks: Sequence[str] = TASKS) -> Iterator[Query]:
-    """Each task, empty-handed, in each biome: with no structure, and with each that fits."""
+    """Yields a query for each task, empty-handed, in each biome: with no structure, and each that fits."""
     for biome in BIOMES:
         for structures in ((), *((name,) for name in fitting_structures(biome))):
             for task in tasks:
@@ -42,7 +42,10 @@ def contexts(tasks: Sequence[str] = TASKS) -> Iterator[Query]:
 
 
 def varied_queries(tasks: Sequence[str], dice: random.Random) -> Iterator[Query]:
-    """Without end. A third start empty-handed, a third with odds and ends, and a third part of the way."""
+    """Yields random queries without end.
+
+    A third start empty-handed, a third with a few unrelated items, and a third part of the way.
+    """
     while True:
         biome = dice.choice(BIOMES)
         fitting = fitting_structures(biome)
@@ -81,7 +84,7 @@ def _part_of_the_way(query: Query, dice: random.Random) -> Query:
 
 
 def generate(count: int | None = None, seed: int = 0, tasks: Sequence[str] = TASKS) -> Iterator[Sample]:
-    """With no count, one sample for each of the `contexts`. With one, so many varied ones, none alike."""
+    """Yields samples with optimal paths: `count` different ones, or else one for each of `contexts`."""
     tasks = [canonical_task(name) for name in dict.fromkeys(tasks)]
     for name in tasks:
         if task_named(name) is None:

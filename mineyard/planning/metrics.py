@@ -25,27 +25,31 @@ _FIELD_WORK = "harvest_village_crops"
 
 
 def coverage(reference: Plan, plan: Plan) -> float:
+    """The share of the reference's steps that the plan has."""
     return fmean(step in plan for step in reference) if reference else 1.0
 
 
 def efficiency(reference: Plan, plan: Plan, unmatched: int) -> float:
+    """The reference's length over the plan's, at most 1. `unmatched` steps add to the plan's length."""
     return len(reference) / max(len(reference), len(plan) + unmatched) if plan else 0.0
 
 
 def f1(reference: Plan, plan: Plan, unmatched: int = 0) -> float:
+    """The F1 of the plan's steps against the reference's, in any order. `unmatched` steps are wrong."""
     shared = (Counter(reference) & Counter(plan)).total()
     steps = len(reference) + len(plan) + unmatched
     return 2 * shared / steps if steps else 1.0
 
 
 def takes_shortcut(plan: Plan, structures: Sequence[str]) -> bool:
+    """Whether the plan makes use of one of these nearby structures."""
     near = with_village(structures)
     used = (SKILLS[step].structures for step in plan if step in SKILLS)
     return any(not near.isdisjoint(names) for names in used) or ("village" in near and _FIELD_WORK in plan)
 
 
 class Result(Record):
-    """One planner on one sample."""
+    """How one planner did on one sample."""
 
     id: SampleId
     task: str
@@ -88,7 +92,7 @@ class Result(Record):
 
 
 class Metrics(Record):
-    """Shares of 1."""
+    """The metrics over `n` results, each as a share of 1."""
 
     n: int
     top1: float
@@ -115,6 +119,7 @@ def _table(results: Sequence[Result]) -> Table:
 
 
 def summarise(results: Sequence[Result]) -> Metrics:
+    """Computes the metrics over these results."""
     shares = {
         name: math.fsum(hits) / total if (total := trials.sum()) else None if "shortcut" in name else 0
         for name, (hits, trials) in _table(results).items()
@@ -133,6 +138,8 @@ def _interval(hits: np.ndarray, trials: np.ndarray) -> Interval:
 
 
 class Evaluation(Record):
+    """One planner's results on a set of samples."""
+
     planner: str
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     results: list[Result]
@@ -166,7 +173,10 @@ class Evaluation(Record):
 
 
 def compare(first: Evaluation, second: Evaluation) -> dict[str, Difference]:
-    """First less second, on the samples that both were scored on. Empty if there are none."""
+    """Each metric's paired difference, `first` less `second`, on the samples that both were scored on.
+
+    It is empty if there are none.
+    """
     others = defaultdict(list)
     for result in second.results:
         others[result.id, result.reference].append(result)

@@ -18,6 +18,8 @@ _PLURALS |= {"gold_ore": "gold ore", "planks": "planks", "coal": "coal"}
 
 @dataclass(frozen=True, eq=False)
 class Need:
+    """Something that a skill needs: `count` of any of the items in `options`."""
+
     options: tuple[str, ...]
     count: int = 1
     wording: str = ""
@@ -57,13 +59,13 @@ Needs = tuple[Need, ...]
 
 @cache
 def gives(step: str) -> frozenset[str]:
-    """The resources that it gains, apart from what chests hold."""
+    """The resources that a skill gains, apart from what chests hold."""
     parts = parts_of(skill) if (skill := find_skill(step)) else []
     return frozenset(resource_of(method.item) for part in parts for method in part.methods)
 
 
 def nodes_of(step: str) -> tuple[str, ...]:
-    """The nodes of the tech tree that it yields."""
+    """The nodes of the tech tree that a skill yields."""
     return tuple(node.id for node in TECH_TREE.values() if node.resource in gives(step))
 
 
@@ -111,7 +113,7 @@ def _tier_of(needs: Iterable[Need], tiers: Mapping[str, int]) -> int:
 
 @cache
 def tiers() -> dict[str, int]:
-    """How many skills, one after the other, lead up to each."""
+    """For each skill, how many skills must run one after the other to lead up to it."""
     found = dict.fromkeys(SKILLS, _UNREACHABLE)
     while found != (lower := {name: min(_tier_of(way, found) for way in _ways(name)) for name in SKILLS}):
         found = lower
@@ -126,19 +128,19 @@ def _easiest_first(name: str) -> list[Needs]:
 
 
 def needs(step: str) -> Needs:
-    """On the easiest way."""
+    """What a skill needs, when it is done in the easiest way."""
     return _easiest_first(step)[0]
 
 
 def lacking(skill: Skill, inventory: Mapping[str, int]) -> list[Need]:
-    """What is missing, on the way on which least is."""
+    """The skill's needs that the inventory does not meet, in the way that lacks least."""
     ways = ([need for need in way if need.held(inventory) < need.count] for way in _easiest_first(skill.name))
     return min(ways, key=len)
 
 
 @lru_cache(maxsize=65536)
 def is_possible(step: str, at_hand: frozenset[str]) -> bool:
-    """Whether these resources are of the kinds that it needs, whatever their amounts."""
+    """Whether these resources are of the kinds that a skill needs, whatever their amounts."""
     return any(all(not need.resources.isdisjoint(at_hand) for need in way) for way in _easiest_first(step))
 
 

@@ -28,6 +28,8 @@ _GOAL_UNREACHED = 40
 
 
 class Repair(NamedTuple):
+    """A sample with a corrected path, the edits that made it, and its chance of working."""
+
     sample: Sample
     edits: list[Edit]
     chance: float
@@ -43,17 +45,20 @@ _Path = tuple[_Step, ...]
 
 
 def propose_repair(sample: Sample) -> Repair | None:
-    """None if the path is sure to work already, or if no path is found that is."""
+    """Looks for a small change after which a sample's path is sure to work.
+
+    It gives None if the path is sure to work already, or if no such change is found.
+    """
     query = sample.query
     if task_named(query.task) is None or execute(query, sample.reasoning_path).chance == 1:
         return None
-    mender = _Mender(PlanSimulation(query))
+    repairer = _Repairer(PlanSimulation(query))
     known = tuple(step for written in sample.reasoning_path for step in _known(written))
     ordered = tuple(known[i] for i in in_order(_plan(known), (item for item, _ in query.inventory)))
     paths = [
         _written(mended)
         for start in dict.fromkeys((ordered, known))
-        if (mended := mender.mend(start)) is not None
+        if (mended := repairer.mend(start)) is not None
     ]
     if not paths and (fresh := best_plan(query)) is not None:
         paths = [fresh]
@@ -95,7 +100,7 @@ def _without(path: _Path, index: int) -> _Path:
     return (*path[:index], *path[index + 1 :])
 
 
-class _Mender:
+class _Repairer:
     def __init__(self, simulation: PlanSimulation) -> None:
         self._simulation = simulation
 

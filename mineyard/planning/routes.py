@@ -17,7 +17,7 @@ _DESCENTS = tuple((name,) for name, skill in SKILLS.items() if skill.procedure =
 
 
 def skills_of(structure: str, *procedures: str) -> list[str]:
-    """Of these procedures, in their order."""
+    """The skills that act on a structure by one of these procedures, in the procedures' order."""
     return [
         name
         for procedure in procedures
@@ -27,8 +27,8 @@ def skills_of(structure: str, *procedures: str) -> list[str]:
 
 
 @cache
-def raid(structure: str) -> Plan:
-    """Going there and emptying its chests."""
+def loot_steps(structure: str) -> Plan:
+    """The steps that go to a structure and empty its chests."""
     loot = skills_of(structure, "loot") or (skills_of("blacksmith", "loot") if structure == "village" else [])
     return (*skills_of(structure, "visit", "disarm"), *(loot or [_ANY_CHEST]))
 
@@ -66,14 +66,14 @@ def _steps_for(rule: Rule) -> Iterator[str]:
 
 
 def with_village(structures: Iterable[str]) -> set[str]:
-    """The known ones. A blacksmith is a house of a village."""
+    """The known structures among these, with the village that a blacksmith stands in."""
     known = {name for name in structures if name in rules.STRUCTURES}
     return known | {"village"} if "blacksmith" in known else known
 
 
 @cache
 def fitting_structures(biome: str) -> list[str]:
-    """Under a cave biome, those that are buried."""
+    """The structures that a biome can have. For a cave biome, those that lie underground."""
     if "cave" in read_rules("biomes")[biome]:
         return [name for name, structure in rules.STRUCTURES.items() if structure.underground]
     return [name for name, row in read_rules("structures").items() if biome in row["biomes"]]

@@ -10,7 +10,7 @@ from mineyard.datasets.goals import GAINS, task_named
 from mineyard.datasets.samples import Query
 from mineyard.datasets.vocabulary import Plan
 from mineyard.planning.prerequisites import gives, is_possible, leading_to, needs, tiers
-from mineyard.planning.routes import approaches, goal_steps, raid
+from mineyard.planning.routes import approaches, goal_steps, loot_steps
 from mineyard.planning.simulation import EMPTY_CHESTS, PlanSimulation
 from mineyard.rules.resources import resource_of
 from mineyard.skills.executor import lasting_product
@@ -24,9 +24,9 @@ _FIRST_PICKAXE = "craft_wooden_pickaxe"
 
 
 def best_plan(query: Query) -> Plan | None:
-    """Of those that go up the tech tree, each skill once, and raid one structure at most.
+    """The fastest plan that is sure to work for a query, or None if there is none.
 
-    None if no plan is sure to work.
+    It considers plans that go up the tech tree, use each skill once, and loot one structure at most.
     """
     return _best_plan(Query(*query[:5])) if task_named(query.task) else None
 
@@ -38,7 +38,7 @@ def _best_plan(query: Query) -> Plan | None:
         return ()
     ladder = _ladder(query.task, frozenset(item for item, _ in query.inventory if _is_lasting(item)))
     best: tuple[float, Plan] = math.inf, ()
-    for rungs, must in _with_raids(ladder, query.structures):
+    for rungs, must in _with_looting(ladder, query.structures):
         for plan in _Search(simulation, rungs, must, best[0]).quickest():
             best = min(best, (cost_of(simulation, plan), plan))
     return best[1] if best[0] < math.inf else None
@@ -71,8 +71,8 @@ def _ladder(task: str, owned: frozenset[str]) -> list[Plan]:
     return [(step,) for step in (*sorted(made, key=lambda s: (tiers()[s], not SKILLS[s].parts)), *moves)]
 
 
-def _with_raids(ladder: list[Plan], structures: Sequence[str]) -> Iterator[tuple[list[Plan], int]]:
-    """The ladder alone, and with each raid as a rung that must be taken: first, or after the pickaxe."""
+def _with_looting(ladder: list[Plan], structures: Sequence[str]) -> Iterator[tuple[list[Plan], int]]:
+    """The ladder alone, and with looting each structure as a required rung: first, or after the pickaxe."""
     yield ladder, -1
     for name in structures:
         if name in rules.STRUCTURES and (name != "village" or "blacksmith" not in structures):
@@ -80,7 +80,7 @@ def _with_raids(ladder: list[Plan], structures: Sequence[str]) -> Iterator[tuple
             if rules.STRUCTURES[name].underground and (_FIRST_PICKAXE,) in ladder:
                 places.append(ladder.index((_FIRST_PICKAXE,)) + 1)
             for place in places:
-                yield [*ladder[:place], raid(name), *ladder[place:]], place
+                yield [*ladder[:place], loot_steps(name), *ladder[place:]], place
 
 
 def _could_hold(rule: Rule, resources: frozenset[str]) -> bool:

@@ -39,7 +39,10 @@ _BIOMES = {name: index for index, name in enumerate(facts.BIOMES)}
 
 @cache
 def calibration() -> Calibration:
-    """Always from the one that comes with Mineyard, so that a dataset is judged alike everywhere."""
+    """The calibration that plans are run with: the bundled one, without its bad luck.
+
+    It is always the bundled one, so that a dataset is judged alike everywhere.
+    """
     ideal = read_calibration(SHIPPED).ideal()
     usual = {"forced_distances": [median_low(ideal.forced_distances)], "start_biomes": ["plains"]}
     return Calibration(**(dict(ideal) | usual))
@@ -82,6 +85,8 @@ def _site_bits(structures: tuple[str, ...]) -> int:
 
 
 class Odds(NamedTuple):
+    """The chances and the mean game time of a plan, over many draws of loot."""
+
     chance: float
     goal_chance: float
     seconds: float
@@ -91,9 +96,10 @@ class Odds(NamedTuple):
 
 
 class PlanSimulation:
-    """What the game does not know is left out of the start, and an unknown biome is plains.
+    """Runs plans in the simulator, each from the start that one query describes.
 
-    The attributes tell of the last `run`: of its commonest failure, if it had any.
+    What the game does not know is left out of the start, and an unknown biome is plains. The attributes tell
+    of the last `run`: of its commonest failure, if it had any.
     """
 
     def __init__(self, query: Query) -> None:
@@ -111,7 +117,7 @@ class PlanSimulation:
             if item in ITEMS and count > 0
             for number in (facts.INDEX[item], min(count, MAX_COUNT))
         ]
-        runs.set_out(self._episodes, self._goal.scenarios, _models(), place, np.array(held, np.int64))
+        runs.prepare_start(self._episodes, self._goal.scenarios, _models(), place, np.array(held, np.int64))
 
     def run(self, plan: Plan, draws: int = DRAWS) -> Odds:
         """The plan has only canonical names."""

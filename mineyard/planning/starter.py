@@ -10,9 +10,10 @@ STARTER = Path(__file__).parent / "data" / "starter.jsonl"
 
 
 def starter_samples() -> list[Sample]:
+    """Reads the starter dataset."""
     return read_dataset(STARTER)
 
 
 def starter_verdict() -> Verdict:
-    """That of each sample. A test holds the checker to it."""
+    """The verdict of every starter sample. A test holds the checker to it."""
     return Verdict(1.0)

@@ -9,6 +9,8 @@ NEARBY_BLOCKS = 96
 
 @dataclass(frozen=True)
 class Biome:
+    """A group of the game's biomes, with its trees and animals."""
+
     ids: list[str]
     """The game's biomes that count as this one."""
     trees: list[str]
@@ -17,6 +19,8 @@ class Biome:
 
 @dataclass(frozen=True)
 class Structure:
+    """A kind of structure: how it is found, and the loot tables of its chests."""
+
     locate: str | None
     """The id or tag that `/locate structure` takes, if the game has one."""
     marker: str | None
@@ -37,5 +41,5 @@ _BIOME_BY_ID = {game_id: name for name, biome in BIOMES.items() for game_id in b
 
 
 def biome_of(game_id: str) -> str:
-    """`badlands` is `mesa`. A data pack's own biome keeps its name."""
+    """Our name for one of the game's biomes: `badlands` is `mesa`. A data pack's own keeps its name."""
     return _BIOME_BY_ID.get(game_id, game_id)

@@ -14,6 +14,8 @@ from mineyard.rules.registry import ITEMS
 
 @dataclass(frozen=True)
 class Ingredient:
+    """So many items that a recipe takes."""
+
     options: tuple[str, ...]
     """Any mix of these will do."""
     count: int
@@ -24,6 +26,8 @@ class Ingredient:
 
 @dataclass(frozen=True)
 class Recipe:
+    """One way to craft `count` of the item `result`."""
+
     result: str
     count: int
     ingredients: tuple[Ingredient, ...]
@@ -31,27 +35,31 @@ class Recipe:
 
 
 def recipes_for(item: str) -> list[Recipe]:
+    """The recipes that make an item. Empty if it cannot be crafted."""
     return _recipes().get(item, [])
 
 
 @cache
 def smelting_product(item: str) -> str | None:
+    """What an item smelts into, or None."""
     product: str | None = _look_up(read_rules("smelting"), item)
     return product
 
 
 @cache
 def smelting_inputs(product: str) -> tuple[str, ...]:
+    """The items that smelt into this one."""
     return tuple(item for item in ITEMS if smelting_product(item) == product)
 
 
 @cache
 def burn_ticks(item: str) -> int:
-    """Zero for what does not burn."""
+    """How many ticks an item burns in a furnace. Zero for what does not burn."""
     return int(_look_up(read_rules("fuel"), item) or 0)
 
 
 def fuel_needed(fuel: str, items: int) -> int:
+    """How many of `fuel` it takes to smelt so many items."""
     return math.ceil(items * SMELT_TICKS / burn_ticks(fuel))
 
 

@@ -9,6 +9,7 @@ from mineyard.rules.sources import MOBS, Drop, armor_slot, block_drops, blocks_d
 
 
 def facts_about(name: str) -> dict[str, Any]:
+    """What the rules say of a name as an item, a block and a mob. Empty facts are left out."""
     facts: dict[str, Any] = {}
     if name in ITEMS:
         facts |= {

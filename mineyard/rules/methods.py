@@ -17,6 +17,8 @@ PICKAXES = tuple(BLOCKS["stone"].tools)
 
 @dataclass(frozen=True)
 class Method:
+    """One way to get an item: what it acts on, takes and needs, and how much it gives."""
+
     kind: Literal["mine", "hunt", "use", "craft", "smelt"]
     item: str
     makes: float
@@ -42,6 +44,7 @@ _BY_USE = (
 
 @cache
 def methods_for(item: str) -> tuple[Method, ...]:
+    """Every way to get an item: by using, mining, hunting, crafting and smelting, in that order."""
     return (
         *(method for method in _BY_USE if method.item == item),
         *(

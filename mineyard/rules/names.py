@@ -1,3 +1,3 @@
 def normalise_name(text: str) -> str:
-    """`minecraft:Oak Log` becomes `oak_log`."""
+    """A name as the registry spells it: `minecraft:Oak Log` becomes `oak_log`."""
     return "_".join(text.strip().lower().removeprefix("minecraft:").split())

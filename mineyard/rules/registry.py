@@ -7,6 +7,8 @@ from mineyard.rules.files import read_rules
 
 @dataclass(frozen=True)
 class Item:
+    """An item's stack size, durability and food value."""
+
     name: str
     stack: int
     durability: int | None = None
@@ -16,6 +18,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Block:
+    """A block's hardness, and what it drops to which tools."""
+
     name: str
     hardness: float | None
     """None if it cannot be dug."""

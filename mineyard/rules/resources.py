@@ -29,10 +29,12 @@ def matching(patterns: Iterable[str], names: Iterable[str]) -> tuple[str, ...]:
 
 @cache
 def resource_of(item: str) -> str:
+    """The name of an item's group, such as `wood_log`, or else the item's own name."""
     return next((name for name, patterns in _GROUPS.items() if matching(patterns, [item])), item)
 
 
 def count_resources(items: Mapping[str, int]) -> Counter[str]:
+    """Sums item counts by resource."""
     counts: Counter[str] = Counter()
     for item, count in items.items():
         counts[resource_of(item)] += count

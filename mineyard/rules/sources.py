@@ -10,6 +10,8 @@ from mineyard.rules.registry import BLOCKS
 
 @dataclass(frozen=True)
 class Drop:
+    """An item that a block or mob drops: with `chance`, from `least` to `most` of it."""
+
     item: str
     least: int = 1
     most: int = 1
@@ -22,6 +24,8 @@ class Drop:
 
 @dataclass(frozen=True)
 class Mob:
+    """A mob of the embedded world: its health, whether it attacks, and its drops."""
+
     health: float
     hostile: bool
     drops: tuple[Drop, ...]
@@ -50,16 +54,18 @@ def block_drops(block: str) -> list[Drop]:
 
 @cache
 def blocks_dropping(item: str) -> dict[str, Drop]:
+    """The blocks that drop an item, each with that drop."""
     return {block: drop for block in BLOCKS for drop in block_drops(block) if drop.item == item}
 
 
 @cache
 def mobs_dropping(item: str) -> dict[str, Drop]:
+    """The mobs that drop an item, each with that drop."""
     return {name: drop for name, mob in MOBS.items() for drop in mob.drops if drop.item == item}
 
 
 def armor_slot(item: str) -> str | None:
-    """`head`, `chest`, `legs` or `feet`; None for what cannot be worn."""
+    """Where an item is worn: `head`, `chest`, `legs` or `feet`. None for what cannot be worn."""
     slot: str | None = read_rules("equipment")["armor"].get(item, {}).get("slot")
     return slot
 

@@ -12,6 +12,8 @@ from mineyard.rules.resources import count_resources, resource_of
 
 @dataclass(frozen=True)
 class Node:
+    """A node of the tech tree, and the reward for reaching it."""
+
     id: str
     reward: float
     resource: str | None = None
@@ -54,7 +56,7 @@ _NODE_BY_RESOURCE = {node.resource: node.id for node in TECH_TREE.values() if no
 
 
 def reached_nodes(owned: Mapping[str, int], before: frozenset[str] = frozenset()) -> frozenset[str]:
-    """`before`, and the nodes that owning these items adds."""
+    """The ids of the nodes in `before`, and of those that owning these items reaches."""
     reached = before | {
         _NODE_BY_RESOURCE[name] for name in +count_resources(owned) if name in _NODE_BY_RESOURCE
     }

@@ -30,7 +30,10 @@ class _Trials:
 
 
 class Dimensions:
-    """Counts one episode's trials, move by move. No move costs more for having many before it."""
+    """Counts one episode's trials of each dimension step by step, and makes the scorecard.
+
+    No step costs more for having many before it. `start` is what the player had at first.
+    """
 
     def __init__(self, task: Task, start: Inventory) -> None:
         self.progress = Progress(task.milestones, start)
@@ -64,8 +67,8 @@ class Dimensions:
     ) -> Scorecard:
         """`recoveries` has, for each disturbance, its step's number and whether it was made good."""
         robustness = _Trials()
-        for number, made_good in recoveries:
-            robustness.add(number, good=made_good or success)
+        for number, recovered in recoveries:
+            robustness.add(number, good=recovered or success)
         trials = {
             "planning": self._planning,
             "tool_use": self._tool_use,

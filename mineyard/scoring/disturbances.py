@@ -39,18 +39,18 @@ class _Loss(BaseModel):
 
 
 class FiredDisturbance:
-    """One disturbance. It is shown each later step, until one makes its loss good."""
+    """A disturbance that happened. It is shown each later step, until the agent has recovered."""
 
     def __init__(self, loss: _Loss, after: Step, task: Task, achieved: list[str]) -> None:
-        self.loss, self.number, self.made_good = loss, after.number, False
+        self.loss, self.number, self.recovered = loss, after.number, False
         self._task, self._achieved = task, achieved
         self._kills_needed = after.state.killed_entities.get(loss.entity, 0) + loss.count
         self._items_needed: dict[str, int] | None = None
 
     def see(self, step: Step, achieved: list[str]) -> None:
-        self.made_good = self.made_good or self._is_made_good_by(step, achieved)
+        self.recovered = self.recovered or self._is_recovered_by(step, achieved)
 
-    def _is_made_good_by(self, step: Step, achieved: list[str]) -> bool:
+    def _is_recovered_by(self, step: Step, achieved: list[str]) -> bool:
         loss, task = self.loss, self._task
         if loss.kind == "spawn_mob":
             return step.state.killed_entities.get(loss.entity, 0) >= self._kills_needed
@@ -72,7 +72,8 @@ class FiredDisturbance:
         return not self._items_needed
 
 
-def setbacks_after(step: Step, task: Task, achieved: list[str]) -> list[FiredDisturbance]:
+def disturbances_after(step: Step, task: Task, achieved: list[str]) -> list[FiredDisturbance]:
+    """The disturbances that fired after a step. `achieved` are the milestones achieved by then."""
     source = f"The disturbance after step {step.number}"
     losses = (validate(_Loss, event.data, source) for event in step.events if event.kind == "disturbance")
     return [FiredDisturbance(loss, step, task, achieved) for loss in losses]
@@ -85,8 +86,13 @@ def _held_like(item: str, inventory: Inventory, task: Task) -> int:
 
 
 def is_excused(step: Step, products: Sequence[str], recent: Sequence[FiredDisturbance]) -> bool:
-    """Whether the step failed to craft or smelt for want of something that was just taken."""
-    taken = {item for setback in recent for item in setback.loss.taken}
+    """Whether the step failed to craft or smelt because a disturbance had just taken an item.
+
+    Args:
+        products: What the step tried to make.
+        recent: The disturbances of the last few steps.
+    """
+    taken = {item for disturbance in recent for item in disturbance.loss.taken}
     return bool(products and taken and step.outcome.code in _SHORTAGES and taken.intersection(_lacking(step)))
 
 

@@ -59,10 +59,12 @@ class _Result(BaseModel):
 
 
 def is_result(data: object) -> bool:
+    """Whether parsed JSON is a MineBench result file, and not one of Mineyard's traces."""
     return isinstance(data, dict) and "trace" in data and "format_version" not in data
 
 
 def parse_result(data: object, source: str) -> Run:
+    """Reads the run in a parsed MineBench result file. Raises `FileError`, which names `source`."""
     return validate(_Result, data, source).trace
 
 
@@ -82,6 +84,7 @@ def task_of(run: Run, source: str, chosen: Task | None = None) -> Task:
 
 
 def score_run(run: Run, task: Task) -> Scorecard:
+    """Scores a MineBench run against a task, from the inventories that it recorded."""
     inventories = [step.observation.inventory for step in run.steps]
     inventories.append(run.final_state.inventory if run.final_state else {})
     states = (State(position=Position(x=0, y=0, z=0), inventory=inventory) for inventory in inventories)

@@ -12,7 +12,7 @@ Inventory = Mapping[str, int]
 
 
 class Progress:
-    """Follows one episode, inventory by inventory."""
+    """Tracks which of a task's milestones an episode has achieved, inventory by inventory."""
 
     def __init__(self, milestones: Sequence[Milestone], start: Inventory) -> None:
         self._milestones = {node.id: node for node in milestones}
@@ -66,7 +66,7 @@ class Progress:
 
 
 def achieved_milestones(task: Task, initial_state: State, steps: Iterable[Step]) -> list[str]:
-    """The ids achieved so far, in the task's order."""
+    """The ids of the milestones that these steps achieved, in the task's order."""
     progress = Progress(task.milestones, possessions(initial_state))
     for step in steps:
         progress.see(inventories_of(step))
@@ -74,6 +74,7 @@ def achieved_milestones(task: Task, initial_state: State, steps: Iterable[Step])
 
 
 def possessions(player: State | Observation) -> Counter[str]:
+    """Counts what a player carries and wears, by item."""
     return Counter(player.inventory) + Counter(player.worn)
 
 

@@ -5,7 +5,7 @@ SCORER_VERSION = 1
 
 
 class Capabilities(Record):
-    """Shares of 1. None means that the episode never exercised the dimension."""
+    """The six dimensions, as shares of 1. None means that the episode never exercised one."""
 
     completion: float
     planning: float | None
@@ -16,6 +16,8 @@ class Capabilities(Record):
 
 
 class Scorecard(Record):
+    """An episode's scores: success, the overall score, the six dimensions and the milestones."""
+
     success: bool
     score: float
     minebench_score: float

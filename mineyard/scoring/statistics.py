@@ -24,6 +24,7 @@ Values = NDArray[np.float64]
 
 
 def wilson(rate: float, trials: float) -> Interval:
+    """Wilson's 95% interval for a success rate that was seen in so many trials."""
     pull = Z**2 / trials
     centre = (rate + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
@@ -31,7 +32,7 @@ def wilson(rate: float, trials: float) -> Interval:
 
 
 def mover(rates: Sequence[float], intervals: Sequence[Interval]) -> Interval:
-    """For the mean of independent rates, from each one's own interval (variance estimates recovery)."""
+    """The MOVER interval for the mean of independent rates, built from each rate's own interval."""
     pairs = list(zip(rates, intervals, strict=True))
     below = math.hypot(*(rate - low for rate, (low, _) in pairs)) / len(pairs)
     above = math.hypot(*(high - rate for rate, (_, high) in pairs)) / len(pairs)
@@ -39,7 +40,7 @@ def mover(rates: Sequence[float], intervals: Sequence[Interval]) -> Interval:
 
 
 def mean_rate_interval(rates: Sequence[float], trials: Sequence[int]) -> Interval:
-    """For the mean of several tasks' rates. For one task it is Wilson's.
+    """The 95% interval for the mean of several tasks' rates. For one task it is Wilson's.
 
     MOVER alone is too narrow where many tasks have few seeds. So it is widened, where need be, to Wilson's
     interval for the mean at the effective number of trials: as many as would give the same variance.
@@ -58,10 +59,10 @@ def mean_rate_interval(rates: Sequence[float], trials: Sequence[int]) -> Interva
 
 
 def mean_score_interval(strata: Values) -> Interval:
-    """For the mean of a table with a row for each task and a column for each seed.
+    """The 95% interval for the mean of a table of scores, with a row a task and a column a seed.
 
-    It is Agresti and Coull's: about two scores of 0 and two of 1 are added to the data. They stand for
-    the rare failure or success that a few seeds do not show, and that no resampling of them can find.
+    It is Agresti and Coull's: about two scores of 0 and two of 1 are added to the data. They stand for the
+    rare failure or success that a few seeds do not show, and that no resampling of them can find.
     """
     mean, added = float(strata.mean()), Z**2 / 2
     # One seed says nothing of its task's variance, so the most that the mean allows stands in.
@@ -75,6 +76,8 @@ def mean_score_interval(strata: Values) -> Interval:
 
 @dataclass(frozen=True)
 class Difference:
+    """The mean of paired differences, with its 95% interval and p-value."""
+
     mean: float
     interval: Interval
     """It leaves out zero exactly when the difference is significant."""
@@ -87,7 +90,7 @@ class Difference:
 
 
 def paired_difference(differences: Sequence[Values]) -> Difference:
-    """From each task's differences between two agents on the same seeds.
+    """Tests whether two agents differ, from each task's differences on the same seeds.
 
     The interval is Bonett and Price's, but the test decides on which side of zero its nearer end lies.
     """
@@ -140,7 +143,10 @@ def _sign_flip_test(terms: Values) -> float:
 
 
 def signed(value: float, decimals: int) -> str:
-    """With more decimals where it would round to zero: an interval that leaves out zero must look so."""
+    """Formats a number with its sign.
+
+    It gets more decimals where it would round to zero: an interval that leaves out zero must look so.
+    """
     if _TIE < abs(value) <= 10**-decimals / 2:
         decimals = -math.floor(math.log10(abs(value)))
     return f"{value:+z.{decimals}f}"

@@ -13,6 +13,8 @@ from mineyard.scoring.progress import Inventory
 
 @dataclass(frozen=True)
 class ScoredStep:
+    """What the dimensions need to know of one step."""
+
     number: int
     action: Action
     agent_fault: bool
@@ -25,7 +27,7 @@ class ScoredStep:
 
 
 def identity(action: Action) -> str:
-    """Equal for calls that differ only in the order or the spelling of their arguments."""
+    """A key for an action, equal for calls that differ only in their arguments' order or spelling."""
     args = {
         name: normalise_name(value) if isinstance(value, str) else whole_numbers(value)
         for name, value in action.args.items()
@@ -35,6 +37,7 @@ def identity(action: Action) -> str:
 
 
 def named_item(action: Action, argument: str) -> str:
+    """The normalised name that one of an action's arguments gives. Empty if it is not text."""
     value = action.args.get(argument)
     return normalise_name(value) if isinstance(value, str) else ""
 
@@ -46,6 +49,7 @@ def listed(skill_step: Step, key: str) -> list[str]:
 
 
 def tool_products(action: Action) -> list[str]:
+    """The item that a `craft` or `smelt` call tries to make. Empty for any other call."""
     if action.tool == "craft":
         return [named_item(action, "item")]
     if action.tool == "smelt" and (product := smelting_product(named_item(action, "input"))):

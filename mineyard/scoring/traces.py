@@ -10,7 +10,7 @@ from mineyard.core.state import State
 from mineyard.core.task import Task
 from mineyard.core.trace import Step, Trace
 from mineyard.scoring.dimensions import Dimensions
-from mineyard.scoring.disturbances import EXCUSED_STEPS, FiredDisturbance, is_excused, setbacks_after
+from mineyard.scoring.disturbances import EXCUSED_STEPS, FiredDisturbance, disturbances_after, is_excused
 from mineyard.scoring.progress import inventories_of, possessions
 from mineyard.scoring.scorecard import Scorecard
 from mineyard.scoring.steps import ScoredStep, listed, tool_products
@@ -19,7 +19,11 @@ _WAITS = ("wait", "idle")
 
 
 def score_trace(trace: Trace, task: Task | None = None) -> Scorecard:
-    """A pure function. The trace may still be running. With `task`, it is judged against that one instead."""
+    """Scores a trace, which may still be running. It is a pure function.
+
+    Args:
+        task: A task to judge it against, in place of its own.
+    """
     scorer = RunningScore.at_start_of(trace, task)
     for step in trace.steps:
         scorer.add(step)
@@ -36,9 +40,9 @@ class RunningScore:
         self._dimensions = Dimensions(task, possessions(initial_state))
         self._success = self._succeeds(initial_state)
         self._seen = {_situation(initial_state, initial_state.damage_dealt)}
-        self._setbacks: list[FiredDisturbance] = []
+        self._disturbances: list[FiredDisturbance] = []
         self._recent: deque[list[FiredDisturbance]] = deque(maxlen=EXCUSED_STEPS)
-        """The setbacks that followed each of the last few steps."""
+        """The disturbances that followed each of the last few steps."""
 
     @classmethod
     def at_start_of(cls, trace: Trace, task: Task | None = None) -> Self:
@@ -54,10 +58,10 @@ class RunningScore:
         self._seen.add(situation)
 
         achieved = self._dimensions.progress.achieved
-        for setback in self._setbacks:
-            setback.see(step, achieved)
-        self._recent.append(setbacks_after(step, self._task, achieved))
-        self._setbacks += self._recent[-1]
+        for disturbance in self._disturbances:
+            disturbance.see(step, achieved)
+        self._recent.append(disturbances_after(step, self._task, achieved))
+        self._disturbances += self._recent[-1]
 
         # The start counts only while there is no step.
         self._success = (self.steps > 0 and self._success) or self._succeeds(step.state)
@@ -66,7 +70,7 @@ class RunningScore:
 
     def scorecard(self, *, with_lost_at: bool = True) -> Scorecard:
         """As of the last step added. `lost_at` is the one part that grows with the episode."""
-        recoveries = ((setback.number, setback.made_good) for setback in self._setbacks)
+        recoveries = ((disturbance.number, disturbance.recovered) for disturbance in self._disturbances)
         return self._dimensions.scorecard(
             success=self._success, recoveries=recoveries, with_lost_at=with_lost_at
         )
@@ -77,7 +81,7 @@ class RunningScore:
     def _move(self, step: Step, *, is_new: bool) -> ScoredStep:
         waited = step.action.tool in _WAITS and step.state.tick > self._before.tick
         products = listed(step, "product") if self._actions == "skills" else tool_products(step.action)
-        recent = [setback for setbacks in self._recent for setback in setbacks]
+        recent = [disturbance for disturbances in self._recent for disturbance in disturbances]
         return ScoredStep(
             number=step.number,
             action=step.action,

@@ -45,7 +45,10 @@ def _cache_folder() -> Path | None:
 
 
 def compiled(function: Function) -> Function:
-    """It may allocate nothing, which spares it Numba's reference counting."""
+    """Compiles a function with Numba, and caches the code on disk.
+
+    The function may allocate nothing, which spares it Numba's reference counting.
+    """
     folder = _cache_folder()
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
@@ -58,7 +61,10 @@ def compiled(function: Function) -> Function:
 
 @compiled
 def roll(s: Struct) -> float:
-    """Uniform in [0, 1), by SplitMix64. Each episode has its own stream, so a seed repeats in any batch."""
+    """Draws a number in [0, 1) by SplitMix64, from the stream of the episode `s`.
+
+    Each episode has its own stream, so a seed repeats in any batch.
+    """
     s.dice += np.uint64(0x9E3779B97F4A7C15)
     bits = (s.dice ^ (s.dice >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -67,9 +73,11 @@ def roll(s: Struct) -> float:
 
 @compiled
 def roll_below(s: Struct, count: int) -> int:
+    """Draws a whole number from 0 to `count` - 1."""
     return int(roll(s) * count)
 
 
 @compiled
 def roll_between(s: Struct, least: int, most: int) -> int:
+    """Draws a whole number from `least` to `most`, both included."""
     return least + roll_below(s, most - least + 1)

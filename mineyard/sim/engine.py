@@ -20,12 +20,12 @@ from mineyard.sim.mechanics.surroundings import (
     AT_SPAWN,
     SITE_COUNT,
     SOURCE_COUNT,
+    draw_rock_sources,
+    draw_surface_sources,
     look,
     put_site,
-    survey_land,
-    survey_rock,
 )
-from mineyard.sim.rewards import PARTS, claim_nodes, reward
+from mineyard.sim.rewards import PARTS, pay_nodes, reward
 from mineyard.sim.scenarios import compile_tasks, structure_bits
 
 FIRST_TRAINING_SEED = 2**32
@@ -37,6 +37,7 @@ _SUMMONED_DISTANCE = 3
 
 @compiled
 def begin(s: Struct, scenario: Struct, model: Struct, seed: int, contexts: bool) -> None:
+    """Resets the episode `s` to a scenario's start. With `contexts`, the seed picks its context."""
     for fact in range(FACT_COUNT):
         s.facts[fact] = 0
     s.seed = s.dice = seed
@@ -52,7 +53,7 @@ def begin(s: Struct, scenario: Struct, model: Struct, seed: int, contexts: bool)
     for gift in range(scenario.gift_count):
         change(s, scenario.gifts[gift, 0], scenario.gifts[gift, 1])
     # What a task hands out earns nothing.
-    claim_nodes(s)
+    pay_nodes(s)
 
     biome, structures = scenario.biome, scenario.structures
     if contexts:
@@ -71,8 +72,8 @@ def begin(s: Struct, scenario: Struct, model: Struct, seed: int, contexts: bool)
         if structures >> site & 1:
             put_site(s, site, model.forced_distances[roll_below(s, r.DRAWS)])
     s.reach[t.THREAT] = r.ABSENT
-    survey_land(s, model, AT_SPAWN)
-    survey_rock(s, model)
+    draw_surface_sources(s, model, AT_SPAWN)
+    draw_rock_sources(s, model)
     for source in range(SOURCE_COUNT):
         s.summoned[source] = scenario.summoned[source, 1]
         if s.summoned[source]:
@@ -82,7 +83,7 @@ def begin(s: Struct, scenario: Struct, model: Struct, seed: int, contexts: bool)
 
 @compiled
 def conclude(s: Struct, scenario: Struct, skill: int, won: bool) -> None:
-    """Counts the step that has just run, in either world."""
+    """Counts the step that has just run, in either world, and sets the episode's status."""
     s.steps += 1
     s.tried_looting |= t.PROCEDURE[skill] == t.LOOT
     if s.health <= 0:
@@ -95,6 +96,7 @@ def conclude(s: Struct, scenario: Struct, skill: int, won: bool) -> None:
 
 @compiled
 def advance(s: Struct, scenario: Struct, model: Struct, skill: int) -> None:
+    """Plays one step of the episode `s`: runs the skill, and checks whether the episode has ended."""
     run(s, scenario, model, skill)
     conclude(s, scenario, skill, holds(scenario.goal, 0, scenario.goal_rows, s.facts))
 
@@ -141,12 +143,20 @@ def _step_all(
 
 
 def task_for(tasks: Sequence[Task], seed: int) -> Task:
-    """The one that `Simulator` plays on this seed."""
+    """The task that `Simulator` plays on this seed."""
     return tasks[seed // len(CONTEXTS) % len(tasks)]
 
 
 class Simulator:
-    """Many episodes side by side. Each call overwrites the arrays that the one before filled."""
+    """Plays many episodes side by side. Each call overwrites the arrays that the one before filled.
+
+    Args:
+        seeds: One for each episode.
+        env_aware: Whether observations include the biome and the nearby structures.
+        context_reward: Whether the reward has the parts that depend on those.
+        contexts: Whether each seed picks a biome and structures.
+        restart: Whether an episode that ends makes way for one on a training seed, or stands still.
+    """
 
     def __init__(
         self,
@@ -159,7 +169,6 @@ class Simulator:
         restart: bool = True,
         calibration: Calibration | None = None,
     ) -> None:
-        """With `restart`, an episode that ends makes way for one on a training seed; else it stands still."""
         self._scenarios = compile_tasks(tasks)
         self._model = compile_model(calibration or current_calibration())
         self._switches = contexts, context_reward, restart

@@ -47,6 +47,7 @@ _BIOME_COUNT, _SITE_COUNT = len(BIOMES), len(STRUCTURES)
 
 
 def feature_names(env_aware: bool) -> list[str]:
+    """The name of each entry of an observation. `env_aware` adds those of the context."""
     return [f"{g}.{name}" for g, names in GROUPS.items() if env_aware or g != "context" for name in names]
 
 
@@ -57,7 +58,10 @@ def _clip(value: float) -> float:
 
 @compiled
 def encode(s: Struct, scenario: Struct, out: Array) -> None:
-    """`out` has room for the context only if the policy is to see it."""
+    """Writes the observation of the episode `s` into `out`.
+
+    `out` has room for the context only if the policy is to see it.
+    """
     out[0] = _clip(s.health / MAX_HEALTH)
     out[1] = s.facts[FOOD] / MAX_FOOD
     out[2], out[3], out[4] = _clip(s.x / _FARTHEST), _clip(s.facts[Y] / _HIGHEST), _clip(s.z / _FARTHEST)

@@ -21,7 +21,7 @@ from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import BIOMES, INDEX, STRUCTURES
 from mineyard.sim.layout.sources import KINDS, SOURCES, SURFACE
 from mineyard.sim.mechanics.inventory import change
-from mineyard.sim.rewards import PARTS, claim_nodes, reward
+from mineyard.sim.rewards import PARTS, pay_nodes, reward
 from mineyard.sim.scenarios import compile_tasks, structure_bits
 from mineyard.skills.context import SkillContext
 from mineyard.skills.mask import station_nearby
@@ -30,13 +30,15 @@ from mineyard.skills.table import Skill
 
 
 class LiveState:
+    """Keeps an episode record up to date from observations, to give a policy's features and rewards."""
+
     def __init__(self, task: Task, first: Observation) -> None:
         self.scenario = compile_tasks([task])[0]
         self.record = np.zeros(1, r.EPISODE)[0]
         self.record["cavern"] = -1
         self._origin = first.position
         self.see(first)
-        claim_nodes(self.record)
+        pay_nodes(self.record)
 
     def features(self, env_aware: bool) -> Array:
         out = np.zeros(len(feature_names(env_aware)), np.float32)

@@ -43,8 +43,8 @@ _SCARCE, _SCARCE_WITH_LOOT = _DATA["wood_scarce"]["reward"], _DATA["wood_scarce"
 
 
 @compiled
-def claim_nodes(s: Struct) -> float:
-    """The reward for the tech tree's nodes that are reached now and were not before."""
+def pay_nodes(s: Struct) -> float:
+    """Marks the tech tree's newly reached nodes as paid, and gives their reward."""
     reached = s.nodes_paid
     for node in range(len(_NODE_FACT)):
         reached |= int(s.facts[_NODE_FACT[node]] > 0) << node
@@ -70,7 +70,7 @@ def _first_time(s: Struct, bonus: int) -> bool:
 @compiled
 def reward(s: Struct, skill: int, shaped: bool, parts: Array) -> None:
     """Fills `parts` for the skill that has just run. `shaped` adds the three parts that need the context."""
-    parts[TECH] = 0.0 if s.status == DIED else claim_nodes(s)
+    parts[TECH] = 0.0 if s.status == DIED else pay_nodes(s)
     parts[SUCCESS] = _SUCCESS * (s.status == WON)
     parts[TIME] = _PER_SECOND * s.took
     parts[FAILURE] = _FAILED * (s.result != OK) + _DEATH * (s.status == DIED)

@@ -21,10 +21,12 @@ _MEMBERS = {group: set(members) for members, group in facts.GROUPS.items()}
 
 
 def structure_bits(names: Sequence[str]) -> int:
+    """A set of structures as a bit mask."""
     return sum(1 << STRUCTURES.index(name) for name in set(names))
 
 
 def compile_tasks(tasks: Sequence[Task]) -> Array:
+    """Tasks as an array of `SCENARIO` records. Raises `InputError` for a rule that cannot be taken."""
     scenarios = np.zeros(len(tasks), SCENARIO)
     for task, scenario in zip(tasks, scenarios, strict=True):
         scenario["max_steps"] = task.max_skill_steps

@@ -35,7 +35,7 @@ from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import BIOMES, INDEX, NAMES, STRUCTURES
 from mineyard.sim.layout.sources import KINDS, ROCK
 from mineyard.sim.mechanics.inventory import change, uses_left
-from mineyard.sim.mechanics.surroundings import ON_TRIP, look, survey_land, survey_rock
+from mineyard.sim.mechanics.surroundings import ON_TRIP, draw_rock_sources, draw_surface_sources, look
 from mineyard.sim.mechanics.survival import PEACEFUL
 from mineyard.sim.scenarios import compile_tasks
 from mineyard.skills.context import done, not_found
@@ -49,6 +49,8 @@ _WALLS = ("above", *SIDES, *(f"{side}_{height}" for side in SIDES for height in 
 
 
 class SimWorld:
+    """The `World` that plays skills in the simulator, with the given calibration or the current one."""
+
     kind = "sim"
     # Raise it whenever the same seed and calibration give another trace.
     version = "1"
@@ -76,6 +78,8 @@ class SimWorld:
 
 
 class SimSession(SkillSession):
+    """The `Session` of one episode in the simulator."""
+
     def __init__(self, game: "Simulated") -> None:
         super().__init__(game)
         self.game = game
@@ -208,8 +212,8 @@ class Simulated:
             case Displace(offset=(dx, dz)):
                 s["x"], s["z"] = s["x"] + dx, s["z"] + dz
                 s["facts"][[facts.Y, facts.DEPTH, facts.SHELTERED]] = s["ground"], 0, 0
-                survey_land(s, self._model, ON_TRIP)
-                survey_rock(s, self._model)
+                draw_surface_sources(s, self._model, ON_TRIP)
+                draw_rock_sources(s, self._model)
                 start, end = before.position.block(), self.state().position.block()
                 data, message = (
                     {"from": list(start), "to": list(end)},

@@ -10,6 +10,8 @@ from mineyard.core.observation import Observation
 
 @dataclass(frozen=True)
 class ToolStep:
+    """A tool call that a routine asks for, and its reason."""
+
     thought: str
     action: Action
 
@@ -33,8 +35,10 @@ class SkillContext:
 
 
 def done(message: str) -> Outcome:
+    """A successful outcome with this message."""
     return Outcome.of("ok", message)
 
 
 def not_found(what: str) -> Outcome:
+    """The outcome for when no `what` is nearby."""
     return Outcome.of("not_found", f"No {what} is nearby.")

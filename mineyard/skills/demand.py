@@ -25,6 +25,7 @@ def yields(skill: Skill) -> set[str]:
 
 
 def parts_of(skill: Skill) -> list[Skill]:
+    """The skills that a macro is made of, or else the skill itself."""
     return [SKILLS[part] for part in skill.parts] or [skill]
 
 

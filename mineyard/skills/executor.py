@@ -71,6 +71,7 @@ def is_beyond_skills(rule: Rule) -> bool:
 
 
 def is_fight(skill: Skill) -> bool:
+    """Whether the skill acts on hostile mobs."""
     return any(rules.MOBS[mob].hostile for mob in skill.mobs)
 
 
@@ -84,7 +85,7 @@ def _is_out_of_sight(skill: Skill, seen: Observation) -> bool:
 
 
 def lasting_product(skill: Skill) -> str | None:
-    """The one tool, station or piece of armour that it crafts."""
+    """The one tool, station or piece of armour that the skill crafts, or None."""
     item = skill.items[0] if skill.procedure == "craft" and len(skill.items) == 1 else None
     return item if item and (item in STATIONS or rules.ITEMS[item].durability) else None
 
@@ -100,7 +101,10 @@ def _is_needless(skill: Skill, seen: Observation) -> bool:
 
 
 def goal_items(rule: Rule, made: Collection[str]) -> Counter[str]:
-    """Of several ways to win, the first that has one of these resources."""
+    """Counts the items that a rule asks for.
+
+    Of several ways to win, it takes the first that needs one of the resources in `made`.
+    """
     items = Counter(rule.inventory) + Counter(rule.worn) + Counter(rule.owned) + Counter(rule.stored)
     choices = (goal_items(branch, made) for branch in rule.any_of)
     return items + next((c for c in choices if any(resource_of(item) in made for item in c)), Counter())

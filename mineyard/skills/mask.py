@@ -15,34 +15,39 @@ LEVEL_SLACK = 4
 
 
 def allowed_skills(seen: Observation) -> list[str]:
+    """The names of the skills that can start now, in the order of their ids."""
     return [name for name, skill in SKILLS.items() if obstacle(skill, seen) is None]
 
 
 def has_station(station: str, seen: Observation) -> bool:
+    """Whether a crafting table or furnace is carried, or stands nearby."""
     return station in seen.inventory or station_nearby(station, seen)
 
 
 def station_nearby(station: str, seen: Observation) -> bool:
+    """Whether such a station stands within `STATION_RANGE` blocks."""
     standing = seen.nearest(station)
     return standing is not None and standing.distance <= STATION_RANGE
 
 
 def fuel_capacity(fuel: str, inventory: Mapping[str, int]) -> int:
+    """How many items the inventory's stock of one fuel can smelt."""
     return inventory.get(fuel, 0) * rules.burn_ticks(fuel) // SMELT_TICKS
 
 
 def affordable(methods: Iterable[Method], seen: Observation) -> Method | None:
+    """The first of the methods for which the inventory has the ingredients, or None."""
     return next((method for method in methods if method.times_possible(seen.inventory, 1)), None)
 
 
 def parts_to_run(skill: Skill, seen: Observation) -> list[Skill]:
-    """A macro does not make armour twice."""
+    """A macro's parts, without those that make armour which is owned already."""
     owned = {item for item in (*seen.inventory, *seen.worn) if rules.armor_slot(item)}
     return [SKILLS[part] for part in skill.parts if owned.isdisjoint(SKILLS[part].items)]
 
 
 def obstacle(skill: Skill, seen: Observation) -> Outcome | None:
-    """Why the skill cannot start, as the agent's fault."""
+    """Why the skill cannot start, as an outcome that is the agent's fault. None if it can."""
     held = seen.inventory
     match skill.procedure:
         case "gather":

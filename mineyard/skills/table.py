@@ -18,6 +18,8 @@ STATION_RANGE = 16
 
 @dataclass(frozen=True)
 class Skill:
+    """One entry of the skill table: a procedure, and what it acts on."""
+
     id: int
     name: str
     procedure: str
@@ -62,6 +64,7 @@ class Skill:
 
 
 def methods_of(kind: str, items: tuple[str, ...]) -> tuple[Method, ...]:
+    """The methods of one kind, such as `craft`, that give any of these items."""
     return tuple(method for item in items for method in methods_for(item) if method.kind == kind)
 
 
@@ -82,8 +85,10 @@ _BY_ANY_NAME = {key: s for s in SKILLS.values() for key in (s.name, str(s.id), *
 
 
 def find_skill(name_or_id: str) -> Skill | None:
+    """The skill with this name, alias or id, or None."""
     return _BY_ANY_NAME.get(rules.normalise_name(name_or_id))
 
 
 def unknown_skill(name: str) -> str:
+    """The message for a name that is no skill's, with a suggestion."""
     return f"No skill is named {name[:64]!r}.{did_you_mean(name, SKILLS)}"

@@ -31,6 +31,7 @@ def load_task(id_or_path: str | Path) -> Task:
 
 
 def read_task(path: Path) -> Task:
+    """Reads a task from a JSON or YAML file. Raises `TaskError`."""
     with _as_task_error():
         text = decode(read_bytes(path, MAX_TASK_BYTES), str(path)).text
         return parse_task(task_data(text, str(path)), str(path))
@@ -47,7 +48,7 @@ def task_data(text: str, source: str) -> object:
 
 
 def parse_task(data: object, source: str) -> Task:
-    """`data` is parsed JSON; `source` names it in messages."""
+    """Checks parsed JSON and makes a task of it. Raises `TaskError`, which names `source`."""
     if flaw := find_flaw(data, MAX_TASK_DEPTH):
         raise TaskError(source, [flaw])
     with _as_task_error():
@@ -56,11 +57,12 @@ def parse_task(data: object, source: str) -> Task:
 
 
 def bundled_tasks() -> dict[str, Task]:
-    """By id, easiest first."""
+    """The tasks that come with Mineyard, by id, easiest first."""
     return {task.id: task for task in _bundled()}
 
 
 def find_bundled(id_or_alias: str) -> Task | None:
+    """The bundled task with this id or alias, or None."""
     return _by_any_name().get(id_or_alias)
 
 

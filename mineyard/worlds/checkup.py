@@ -46,6 +46,8 @@ Effect = Callable[[State, State], bool]
 
 @dataclass(frozen=True)
 class Check:
+    """The result of trying one tool or console command."""
+
     name: str
     ok: bool
     detail: str
@@ -93,7 +95,10 @@ def _trials(x: int, y: int, z: int) -> list[tuple[str, dict[str, Any], Effect | 
 
 
 def check_world(world: MinecraftWorld) -> Iterator[Check]:
-    """It builds a small stone floor where seed 0 starts."""
+    """Tries each tool and console command in a world, and yields each result.
+
+    It builds a small stone floor where seed 0 starts.
+    """
     task = parse_task(_TASK, "the checkup")
     idler = parse_task(
         {"id": "idle", "goal": "Stand still.", "setup": {"spawn_offset": [3, 0, 3]}}, "the checkup"

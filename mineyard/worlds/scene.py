@@ -11,7 +11,7 @@ Camera = Callable[[int], bytes]
 
 
 def camera_of(session: Session) -> Camera | None:
-    """None for a world that has no blocks."""
+    """A function that fetches a step's clip from the session's bot. None in a world without blocks."""
     if not isinstance(session, BotSession):
         return None
     bridge, username = session.running.bridge, session.username

@@ -79,7 +79,7 @@ def _without_bot(checked: Tool | Outcome) -> Tool | Outcome:
 
 
 class BotSession:
-    """One bot on a stage."""
+    """The `Session` of one bot in a running Minecraft world."""
 
     def __init__(self, running: RunningWorld, username: str, task: Task, spawn: Cell) -> None:
         self.running = running

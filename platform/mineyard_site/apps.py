@@ -2,6 +2,8 @@ from django.apps import AppConfig
 
 
 class SiteConfig(AppConfig):
+    """The site's own app. It makes the site's Celery app the default one."""
+
     name = "mineyard_site"
 
     def ready(self) -> None:

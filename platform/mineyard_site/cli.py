@@ -117,4 +117,5 @@ def _prepare_database() -> None:
 
 
 def main() -> None:
+    """Runs the `mineyard` command."""
     run(app)

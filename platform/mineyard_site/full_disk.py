@@ -12,6 +12,8 @@ from apps.common import disk_space
 
 
 class FullDiskMiddleware(MiddlewareMixin):
+    """Answers a request that failed for want of disk space with the reason."""
+
     def process_exception(self, request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
         return _refusal(request, error)
 
@@ -22,11 +24,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def notice(request: HttpRequest) -> dict[str, object]:
-    """For the top of every page."""
+    """The context processor that lets every page say when a disk is full."""
     return {"disk_shortage": disk_space.shortage}
 
 
 def explain(shortage: str) -> str:
+    """The message for a full disk, with what to do."""
     return f"{shortage} Free some space, and try again."
 
 

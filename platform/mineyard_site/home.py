@@ -16,6 +16,7 @@ from mineyard.errors import InputError
 
 
 def file(name: str) -> Path:
+    """The path of a file in the home."""
     return folders.home() / name
 
 
@@ -35,7 +36,10 @@ def create() -> None:
 
 
 def secret_key() -> str:
-    """Before `create`, as when a type checker loads the settings, the key lasts for this process."""
+    """The home's secret key.
+
+    Before `create`, as when a type checker loads the settings, it is a random one for this process.
+    """
     key = file("secret-key")
     return key.read_text() if key.exists() else secrets.token_urlsafe(50)
 
@@ -49,7 +53,7 @@ def address() -> str:
 
 
 def new_backup(purpose: str, suffix: str) -> Path:
-    """Their names sort by time."""
+    """A new path in the home's `backups/`. The names sort by time."""
     file("backups").mkdir(mode=0o700, exist_ok=True)
     return file("backups") / f"{purpose}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}{suffix}"
 

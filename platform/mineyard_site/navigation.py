@@ -11,6 +11,8 @@ from mineyard_site.accounts.roles import Role, role_of
 
 @dataclass(frozen=True)
 class Link:
+    """One link of the navigation, and the lowest role that sees it."""
+
     label: str
     path: str
     also: tuple[str, ...] = ()
@@ -39,6 +41,7 @@ MENU = [
 
 
 def masthead(request: HttpRequest) -> dict[str, Any]:
+    """The context processor that gives each page the links that its user may follow."""
     role = role_of(getattr(request, "user", None))
 
     def shown(links: list[Link]) -> list[tuple[Link, bool]]:

@@ -27,12 +27,15 @@ class CheckedJSONParser(JSONParser):
 
 
 class Pagination(PageNumberPagination):
+    """Pages of 100 results, or of up to 1,000 with `page_size`."""
+
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """REST framework's handler of errors. It answers a `RefusedError` with 400."""
     if isinstance(error, RefusedError):
         error = ValidationError({error.field or "non_field_errors": error.problems})
     return exception_handler(error, context)

@@ -9,6 +9,7 @@ from mineyard_site import home
 
 
 def set_up_django() -> None:
+    """Creates the home if need be, and loads Django with the site's settings."""
     home.create()
     os.environ["DJANGO_SETTINGS_MODULE"] = "mineyard_site.settings"  # noqa: TID251 (Django's own)
     # What the imports make lives as long as the process, so the collector would search it in vain.

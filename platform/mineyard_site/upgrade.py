@@ -30,6 +30,7 @@ def alone() -> Iterator[None]:
 
 
 def migrate() -> None:
+    """Applies any new migrations. It first keeps a copy of a SQLite database."""
     applied = schema.applied()
     copied = applied and applied != schema.known() and connection.vendor == "sqlite"
     if copied:

@@ -19,6 +19,7 @@ MAX_REPAIRS = 800
 
 
 def seen_text(seen: curation.Seen) -> str:
+    """The revisions that a page was shown at, as text for a hidden form field."""
     return " ".join(f"{dataset}:{revision}" for dataset, revision in seen.items())
 
 
@@ -43,21 +44,25 @@ def _review(request: HttpRequest, queryset: QuerySet[Sample], review: Review) ->
 
 @admin.action(description="Approve", permissions=["change"])
 def approve(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -> None:
+    """The admin action that marks the ticked samples as approved."""
     _review(request, queryset, Review.APPROVED)
 
 
 @admin.action(description="Reject", permissions=["change"])
 def reject(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -> None:
+    """The admin action that marks the ticked samples as rejected."""
     _review(request, queryset, Review.REJECTED)
 
 
 @admin.action(description="Hold for review", permissions=["change"])
 def hold(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -> None:
+    """The admin action that holds the ticked samples for review."""
     _review(request, queryset, Review.HELD)
 
 
 @admin.action(description="Propose repairs", permissions=["change"])
 def repair(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -> HttpResponse:
+    """The admin action that shows a proposed repair for each ticked sample that may fail."""
     seen = curation.revisions()
     broken = _ticked(request, queryset).filter(works__lt=1).select_related("dataset")
     # Those that were refused come last, so that they crowd out no others.
@@ -78,6 +83,7 @@ def repair(model_admin: Any, request: HttpRequest, queryset: QuerySet[Sample]) -
 
 
 def decide_repairs(request: HttpRequest) -> HttpResponse:
+    """Accepts or refuses each proposed repair, as the submitted form says."""
     user, seen = cast(User, request.user), _seen_in(request)
 
     def marked(decision: str) -> QuerySet[Sample]:

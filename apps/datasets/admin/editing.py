@@ -20,6 +20,7 @@ CHANGES_SHOWN = 10
 def edit_page(
     model_admin: "admin.ModelAdmin[models.Sample]", request: HttpRequest, row: models.Sample | None
 ) -> HttpResponse:
+    """Shows and saves the form of one sample. Without `row`, it adds a new one."""
     form = SampleForm(
         row, request.POST.copy() if request.method == "POST" else None, request.GET.get("to", "")
     )

@@ -15,7 +15,7 @@ _CODES = {code: label for code, label in CODES.items() if code not in ("duplicat
 
 
 class SampleFilter(admin.SimpleListFilter):
-    """One of `selectors.FILTERS`."""
+    """The base of the admin's filters for samples. Each applies one of `selectors.FILTERS`."""
 
     options: list[tuple[str, str]] = []
 
@@ -32,6 +32,8 @@ class SampleFilter(admin.SimpleListFilter):
 
 
 class DatasetFilter(SampleFilter):
+    """Filters samples by their dataset."""
+
     title = parameter_name = "dataset"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -39,6 +41,8 @@ class DatasetFilter(SampleFilter):
 
 
 class SourceFilter(SampleFilter):
+    """Filters samples by their source."""
+
     title = parameter_name = "source"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:

@@ -26,7 +26,10 @@ def _prose(rows: int, **more: Any) -> forms.CharField:
 
 
 class SampleForm(forms.Form):
-    """The library reads its values, as it reads a file's. Only those that the curator changed are applied."""
+    """The form for editing one sample.
+
+    The library reads its values, as it reads a file's. Only those that the curator changed are applied.
+    """
 
     task = forms.CharField(widget=forms.Select)
     biome = forms.CharField(required=False, widget=forms.Select)

@@ -14,7 +14,7 @@ from apps.datasets.models import Change, Dataset, Version
 
 @admin.register(Dataset)
 class DatasetAdmin(admin.ModelAdmin[Dataset]):
-    """Datasets are made, published and deleted on their own pages."""
+    """The admin's list of datasets. They are made, published and deleted on their own pages."""
 
     fields = ["name", "description", "owner"]
     readonly_fields = ["name", "owner"]
@@ -42,6 +42,8 @@ class DatasetAdmin(admin.ModelAdmin[Dataset]):
 
 @admin.register(Change)
 class ChangeAdmin(ReadOnly, admin.ModelAdmin[Change]):
+    """The admin's read-only history of changes to samples."""
+
     list_display = fields = ("created_at", "author", "action", "of_sample", "what")
     list_display_links = None
     list_filter = [("author", admin.RelatedOnlyFieldListFilter), "action", "sample__dataset__name"]
@@ -68,6 +70,8 @@ class ChangeAdmin(ReadOnly, admin.ModelAdmin[Change]):
 
 @admin.register(Version)
 class VersionAdmin(ReadOnly, admin.ModelAdmin[Version]):
+    """The admin's read-only list of published versions."""
+
     list_display = fields = ("version", "note", "size", "content_hash", "author", "created_at")
     list_display_links = None
     list_select_related = ["dataset", "author"]

@@ -20,6 +20,8 @@ from mineyard.planning.findings import CODES
 
 @admin.register(Sample)
 class SampleAdmin(admin.ModelAdmin[Sample]):
+    """The admin pages on which curators find, edit, review and repair samples."""
+
     list_display = [
         "sample",
         "task",

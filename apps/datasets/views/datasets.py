@@ -20,6 +20,7 @@ CHANGES_SHOWN = 5
 
 @require_safe
 def detail(request: HttpRequest, name: str) -> HttpResponse:
+    """The page of a dataset: its charts, versions and latest changes."""
     dataset = get_object_or_404(selectors.datasets(), name=name)
     summary = summaries.of_dataset(dataset)
     changes = Change.objects.filter(sample__dataset=dataset, sample__batch__revision__isnull=False)
@@ -38,7 +39,10 @@ def detail(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_safe
 def path(request: HttpRequest, name: str) -> HttpResponse:
-    """A part of the page, which comes after the rest since the checker may first have to compile."""
+    """The part of a dataset's page that shows one sample's path.
+
+    It is loaded after the rest, since the checker may first have to compile.
+    """
     dataset = get_object_or_404(Dataset, name=name, ready=True)
     asked = storable(request.GET.get("sample", ""), 200)
     rows = dataset.samples.select_related("batch")
@@ -57,10 +61,12 @@ def path(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_safe
 def export(request: HttpRequest, name: str, file_format: str) -> HttpResponse:
+    """Downloads a dataset's samples in use."""
     return downloads.working_copy(get_object_or_404(Dataset, name=name, ready=True), file_format)
 
 
 def publish(request: HttpRequest, name: str) -> HttpResponse:
+    """Shows and handles the form that publishes the next version."""
     dataset = get_object_or_404(selectors.datasets(), name=name)
     last = dataset.versions.first()
     form = PublishForm()
@@ -79,6 +85,7 @@ def publish(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, name: str) -> HttpResponse:
+    """Deletes a dataset."""
     dataset = get_object_or_404(Dataset, name=name, ready=True)
     with refusal_shown(request):
         imports.delete_dataset(cast(User, request.user), dataset)

@@ -25,6 +25,7 @@ MAX_NAMES = 400
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
+    """The list of datasets, with the form that imports a file."""
     form = ImportForm(initial={"dataset": request.GET.get("to", "")})
     if request.method == "POST" and (form := ImportForm(request.POST, request.FILES)).is_valid():
         try:
@@ -42,6 +43,7 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
 
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    """The preview of an import. A POST maps its unknown steps."""
     batch = get_object_or_404(selectors.batches(), pk=pk)
     if batch.revision is not None:
         return redirect(batch.dataset)
@@ -70,6 +72,7 @@ def _preview_page(request: HttpRequest, batch: Batch) -> HttpResponse:
 
 @require_POST
 def accept(request: HttpRequest, pk: int) -> HttpResponse:
+    """Applies any mapping in the form, and accepts an import."""
     batch = get_object_or_404(selectors.batches(), pk=pk)
     imports.check_may_decide(cast(User, request.user), batch)
     is_mapping = batch.revision is None and mapping_in(request.POST)
@@ -83,6 +86,7 @@ def accept(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    """Throws away an import that has not been accepted."""
     batch = get_object_or_404(selectors.batches(), pk=pk)
     imports.check_may_decide(cast(User, request.user), batch)
     with refusal_shown(request):
@@ -92,6 +96,7 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def mapping(request: HttpRequest, name: str) -> HttpResponse:
+    """Shows and handles the form that maps a dataset's unknown steps to skills."""
     dataset = get_object_or_404(Dataset, name=name, ready=True)
     rows = dataset.samples.all()
     if request.method == "POST" and _mapped(request, dataset, rows):

@@ -15,11 +15,13 @@ from mineyard.datasets.splits import Split
 
 
 def version_at(name: str, number: int) -> Version:
+    """The version that an address names, or a 404."""
     return get_object_or_404(Version.objects.select_related("dataset"), dataset__name=name, number=number)
 
 
 @require_safe
 def detail(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """The page of a version, with its charts."""
     version = version_at(name, number)
     context = {
         "version": version,
@@ -32,6 +34,7 @@ def detail(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @require_safe
 def samples(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """A page of a version's samples, each with its part of the split."""
     version = version_at(name, number)
     page, rows = page_of(request, range(version.size)), []
     with refusal_shown(request):
@@ -44,6 +47,7 @@ def samples(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @require_safe
 def changes(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """A page of the samples that a version changed, removed, added or moved."""
     version = version_at(name, number)
     context: dict[str, Any] = {"version": version}
     with refusal_shown(request):
@@ -76,6 +80,7 @@ def _shown(kind: str, old: Any, new: Any) -> list[list[Any]]:
 
 @require_safe
 def export(request: HttpRequest, name: str, number: int, file_format: str) -> HttpResponse:
+    """Downloads a version's samples."""
     version = version_at(name, number)
     with refusal_shown(request):
         return downloads.frozen_copy(version, file_format)
@@ -84,6 +89,7 @@ def export(request: HttpRequest, name: str, number: int, file_format: str) -> Ht
 
 @require_safe
 def split(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """Downloads a version's split."""
     version = version_at(name, number)
     with refusal_shown(request):
         return downloads.split_file(version)

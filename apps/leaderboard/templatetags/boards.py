@@ -17,31 +17,37 @@ ORIGINS = {"here": "run here", "verified": "verified by replay"}
 
 @register.filter
 def origin(name: str) -> str:
+    """Where a result came from, in words."""
     return ORIGINS.get(name, name)
 
 
 @register.filter
 def percent_range(interval: Interval) -> str:
+    """An interval of shares, as two percentages."""
     return "\N{EN DASH}".join(map(percent, interval))
 
 
 @register.filter
 def score_range(interval: Interval | None) -> str:
+    """An interval of scores, or nothing if there is none."""
     return "\N{EN DASH}".join(map(score, interval)) if interval else ""
 
 
 @register.filter
 def points(share: float) -> str:
+    """A difference of shares, in signed percentage points."""
     return statistics.signed(share * 100, 0)
 
 
 @register.filter
 def signed(value: float) -> str:
+    """A difference of scores, with its sign."""
     return statistics.signed(value, 2)
 
 
 @register.filter
 def p_value(value: float) -> str:
+    """A p-value as `p = 0.012` or `p < 0.001`."""
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 

@@ -11,14 +11,17 @@ register = template.Library()
 
 @register.filter
 def metric(values: Mapping[str, Any], name: str) -> Any:
+    """Looks up a metric by a name that a template has in a variable."""
     return values.get(name)
 
 
 @register.filter
 def points(share: float | None) -> str:
+    """A share as points of 100, with one decimal."""
     return MISSING if share is None else f"{100 * share:.1f}"
 
 
 @register.filter
 def signed_points(share: float) -> str:
+    """A difference of shares, in signed points."""
     return signed(100 * share, 1).replace("-", "\N{MINUS SIGN}")

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 
 def sql() -> str:
-    """For a statement that takes parameters."""
+    """The SQL for the present time, for use in a statement that takes parameters."""
     return (
         "STRFTIME('%%Y-%%m-%%d %%H:%%M:%%f', 'NOW')"
         if connection.vendor == "sqlite"
@@ -16,6 +16,7 @@ def sql() -> str:
 
 
 def now() -> datetime:
+    """The present time by the database's clock."""
     if connection.vendor == "sqlite":
         return timezone.now()  # All its users are on one machine.
     with connection.cursor() as cursor:

@@ -15,7 +15,7 @@ BUILD = f"{__version__} (world {EmbeddedWorld.version}, scorer {SCORER_VERSION})
 
 
 def declare() -> None:
-    """For the web server. From now on, workers of another build take no job."""
+    """Records the web server's build. From now on, workers of another build take no job."""
     defaults = {"marker": f"installation-{secrets.token_hex(8)}"}
     row, _ = Installation.objects.update_or_create(
         pk=1, defaults={"build": BUILD}, create_defaults={"build": BUILD, **defaults}
@@ -25,10 +25,12 @@ def declare() -> None:
 
 
 def has_another_build() -> bool:
+    """Whether the web server runs another build than this process."""
     return Installation.objects.exclude(build=BUILD).exists()
 
 
 def check_joining(row: Installation) -> None:
+    """Raises `InputError` unless this machine has the web server's build, and sees its files."""
     if row.build != BUILD:
         raise InputError(f"The platform runs Mineyard {row.build}, and this is {BUILD}. Install the same.")
     if not default_storage.exists(row.marker):

@@ -49,9 +49,10 @@ class Lease:
 def enqueue(
     run: Run, kind: str, count: int, queue: str = Job.Queue.EMBEDDED, resource: str = ""
 ) -> list[Job]:
-    """Call it in the transaction that also stores what the jobs work on.
+    """Creates `count` queued jobs of a run, and wakes the workers.
 
-    Jobs that name the same `resource` never run at once.
+    Call it in the transaction that also stores what the jobs work on. Jobs that name the same `resource`
+    never run at once.
     """
     fields = {"run": run, "kind": kind, "queue": queue, "resource": resource, "not_before": clock.now()}
     jobs = Job.objects.bulk_create(Job(**fields) for _ in range(count))
@@ -60,11 +61,12 @@ def enqueue(
 
 
 def add_finished_job(run: Run, kind: str) -> Job:
-    """For work that was done elsewhere."""
+    """Adds a job that is finished already, for work that was done elsewhere."""
     return Job.objects.create(run=run, kind=kind, status=Status.FINISHED, attempt=1)
 
 
 def claim(worker: str, *queues: str, skipped_runs: Sequence[int] = ()) -> Lease | None:
+    """Takes the next job of these queues for a worker, and gives its lease. None if there is none."""
     queues = queues or (Job.Queue.EMBEDDED,)
     jobs = scheduling.claimable(queues).exclude(run__in=skipped_runs)
     while runs := scheduling.runs_in_turn(jobs, queues):
@@ -88,6 +90,7 @@ def _start(job: Job, worker: str) -> Lease:
 
 
 def heartbeat(lease: Lease) -> None:
+    """Renews a lease. Raises `LeaseLostError` if the job is no longer this worker's."""
     # Every write begins with it, and the ORM takes far longer to compose it than the database to run it.
     renewal = (
         f"UPDATE runs_job SET heartbeat_at = {clock.sql()} WHERE id = %s AND status = %s AND attempt = %s"
@@ -99,11 +102,12 @@ def heartbeat(lease: Lease) -> None:
 
 
 def renew(lease: Lease) -> None:
-    """For a worker that has lost its lease, and has not yet left the job's resource."""
+    """Keeps a job's resource reserved, for a worker that has lost its lease and is still leaving it."""
     lease.holding().update(heartbeat_at=Now())
 
 
 def release(lease: Lease) -> None:
+    """Frees a job's resource for the next job."""
     lease.holding().update(holding=False)
 
 
@@ -118,13 +122,14 @@ def writing(lease: Lease, *, shown: bool = True) -> Iterator[None]:
 
 
 def finish(lease: Lease, store_results: Callable[[], None]) -> None:
+    """Marks a job as finished, and calls `store_results` in the same transaction."""
     with _ending(lease):
         store_results()
         lease.held().update(status=Status.FINISHED)
 
 
 def fail(lease: Lease, message: str, source: str = "platform") -> None:
-    """For a fault that another attempt would meet again."""
+    """Ends a job as failed, for a fault that another attempt would meet again."""
     with _ending(lease):
         lease.held().update(
             status=Status.FAILED,
@@ -135,7 +140,7 @@ def fail(lease: Lease, message: str, source: str = "platform") -> None:
 
 
 def retry(lease: Lease, message: str, source: str = "platform") -> None:
-    """For a fault of the platform or of a provider."""
+    """Queues a job again after a fault of the platform or a provider, or fails it after too many."""
     failures = lease.job.failures + 1
     if failures >= MAX_FAILURES:
         fail(lease, message, source)
@@ -144,12 +149,12 @@ def retry(lease: Lease, message: str, source: str = "platform") -> None:
 
 
 def hand_back(lease: Lease) -> None:
-    """For a worker that is told to stop. That is no fault, and uses up no retry."""
+    """Queues a job again for a worker that is told to stop. That is no fault, and uses up no retry."""
     _requeue(lease, "The worker was stopped.", lease.job.failures, timedelta())
 
 
 def pass_on(lease: Lease, message: str) -> None:
-    """For a worker that lacks what another may have. That uses up no retry either."""
+    """Queues a job again for a worker that lacks what another may have. That uses up no retry."""
     _requeue(lease, message, lease.job.failures, timedelta(), refused_by=lease.job.worker)
 
 
@@ -167,7 +172,10 @@ def _requeue(lease: Lease, message: str, failures: int, pause: timedelta, **more
 
 
 def reap() -> list[Job]:
-    """Returns the jobs that it took from their workers. It waits for no row that a stalled worker holds."""
+    """Takes their jobs from workers that have gone silent, and returns those jobs.
+
+    It waits for no row that a stalled worker holds.
+    """
     silent = Job.objects.filter(heartbeat_at__lt=clock.now() - LEASE)
     running, reaped = silent.filter(status=Status.RUNNING), []
     for pk, run_id in running.values_list("pk", "run"):
@@ -189,7 +197,10 @@ def _free(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 
 def cancel(run: Run, reason: str = "", user: User | None = None) -> None:
-    """Takes effect at once, with or without a worker. What has finished stays. An ended run is left alone."""
+    """Cancels a run at once, with or without a worker.
+
+    What has finished stays. An ended run is left alone.
+    """
     with transaction.atomic():
         if not _is_active(run):
             return

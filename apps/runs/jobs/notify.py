@@ -28,10 +28,12 @@ _publishing = asyncio.Lock()
 
 @functools.cache
 def redis() -> Redis:
+    """A client of the platform's Redis."""
     return Redis.from_url(settings.REDIS_URL, **settings.REDIS_TIMEOUTS)
 
 
 def redis_answers() -> bool:
+    """Whether a Redis is configured, and answers a ping."""
     try:
         return bool(settings.REDIS_URL and redis().ping())
     except REDIS_FAILURES:
@@ -39,6 +41,7 @@ def redis_answers() -> bool:
 
 
 def wake_workers(jobs: int, queue: str) -> None:
+    """Tells workers that a queue has so many new jobs, once the transaction commits."""
     if settings.REDIS_URL:
         transaction.on_commit(lambda: _send_wake_ups(min(jobs, MAX_WAKE_UPS), str(queue)))
 
@@ -55,10 +58,12 @@ def _send_wake_ups(count: int, queue: str) -> None:
 
 
 def viewer_group(job_id: int) -> str:
+    """The name of the channel group on which a job's changes are announced."""
     return f"job.{job_id}"
 
 
 def tell_viewers(job_id: int) -> None:
+    """Tells a job's viewers that it has changed, once the transaction commits."""
     if settings.REDIS_URL:
         transaction.on_commit(lambda: _publish_soon(job_id))
 

@@ -12,6 +12,8 @@ from apps.runs.models import Installation, Job, Run, Status, Worker
 
 
 class Slot(NamedTuple):
+    """One worker, its state, and the job that it has."""
+
     worker: Worker
     state: Literal["idle", "busy", "silent", "outdated"]
     job: Job | None
@@ -27,6 +29,8 @@ class Line(NamedTuple):
 
 
 class QueueLoad(NamedTuple):
+    """A queue's numbers of workers, running jobs and waiting jobs."""
+
     name: str
     workers: int
     running: int

@@ -13,6 +13,7 @@ NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def claimable(queues: Sequence[str]) -> QuerySet[Job]:
+    """The queued jobs of these queues that a worker may take now."""
     running = Job.objects.filter(status=Status.RUNNING, run__most_running__isnull=False)
     by_run = running.values("run").annotate(count=Count("pk"))
     full = by_run.filter(count__gte=F("run__most_running")).values("run")
@@ -22,7 +23,10 @@ def claimable(queues: Sequence[str]) -> QuerySet[Job]:
 
 
 def runs_in_turn(jobs: QuerySet[Job], queues: Sequence[str]) -> list[Run]:
-    """The user with the fewest jobs running goes first, then the one who waited longest. So do their runs."""
+    """The runs of these jobs, in the order in which they are served.
+
+    The user with the fewest jobs running goes first, then the one who waited longest. So do their runs.
+    """
     waiting = Run.objects.filter(Exists(jobs.filter(run=OuterRef("pk"))), status__in=ACTIVE)
     runs = list(waiting.only("owner", "served_at"))
     if len(runs) < 2:
@@ -40,10 +44,14 @@ def runs_in_turn(jobs: QuerySet[Job], queues: Sequence[str]) -> list[Run]:
 
 
 def machine_of(worker: str) -> str:
+    """The host in a worker's name, `host:pid`."""
     return worker.rpartition(":")[0]
 
 
 def machines_that_refused(run_id: int) -> set[str]:
-    """They leave its jobs to the others, for as long as there are any."""
+    """The machines whose workers have passed on a job of this run.
+
+    They leave its jobs to the others, for as long as there are any.
+    """
     tried = Job.objects.filter(run=run_id, attempt__gt=0).values_list("setbacks", flat=True)
     return {machine_of(each["refused_by"]) for setbacks in tried for each in setbacks if "refused_by" in each}

@@ -19,6 +19,8 @@ News = TypeVar("News")
 
 
 class Subscription:
+    """Shares one subscription, and each read of the database, among the viewers of a job."""
+
     def __init__(self, job_id: int) -> None:
         self.viewers: set[asyncio.Event] = set()
         self._group = notify.viewer_group(job_id)
@@ -71,7 +73,10 @@ _watches: dict[int, Subscription] = {}
 
 @contextlib.contextmanager
 def subscribed(job_id: int, changed: asyncio.Event) -> Iterator[Subscription]:
-    """Sets the event whenever the job may have changed. Nothing waits for a viewer that is slow."""
+    """Joins the viewers of a job for the length of its block.
+
+    Sets the event whenever the job may have changed. Nothing waits for a viewer that is slow.
+    """
     watch = _watches[job_id] = _watches.get(job_id) or Subscription(job_id)
     watch.viewers.add(changed)
     try:

@@ -32,7 +32,10 @@ class Cursor:
 
 
 def update_after(episode: Episode, cursor: Cursor) -> dict[str, Any]:
-    """A cursor from another attempt starts over: a viewer drops its steps when `episode.attempt` changes."""
+    """The message with an episode's state, and its steps after the cursor.
+
+    A cursor from another attempt starts over: a viewer drops its steps when `episode.attempt` changes.
+    """
     # An imported result has a count of steps, and none stored.
     stored = episode.step_count if episode.envelope else 0
     after = min(cursor.after, stored) if cursor.attempt == episode.attempt else 0
@@ -47,7 +50,10 @@ def update_after(episode: Episode, cursor: Cursor) -> dict[str, Any]:
 
 
 class JobViewer(AsyncJsonWebsocketConsumer):
-    """Looks for news whenever its job changes, and closes once all is sent."""
+    """The base of the WebSockets that follow a job.
+
+    It looks for news whenever its job changes, and closes once all is sent.
+    """
 
     # The watch listens for all of a job's viewers, so this one needs no channel, and connects without Redis.
     channel_layer_alias = "none"
@@ -88,6 +94,8 @@ class JobViewer(AsyncJsonWebsocketConsumer):
 
 
 class EpisodeViewer(JobViewer):
+    """The WebSocket that sends an episode's steps as they are stored."""
+
     sent: dict[str, Any] | None = None
 
     async def connect(self) -> None:

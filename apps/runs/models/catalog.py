@@ -11,6 +11,8 @@ from mineyard.core.task import Task as TaskDefinition
 
 
 class Task(models.Model):
+    """A task's id, and which of its versions is current."""
+
     FREE_FORM = "free_form"
     """Holds every free-form goal as a version. None is current, so it is never offered."""
 
@@ -29,6 +31,8 @@ class Task(models.Model):
 
 
 class TaskVersion(models.Model):
+    """One definition of a task. It never changes."""
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     version = models.CharField(max_length=64, help_text="The hash of the definition, as in a trace.")
@@ -81,6 +85,8 @@ class Endpoint(models.Model):
 
 
 class Agent(models.Model):
+    """A named player that runs can be queued for, or that a user runs elsewhere."""
+
     EXTERNAL = "external"
     """The factory of a user's own agent, which plays elsewhere and cannot be queued."""
 

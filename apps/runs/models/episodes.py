@@ -12,6 +12,8 @@ CAPABILITIES = ("completion", "planning", "tool_use", "adaptation", "robustness"
 
 
 class Episode(models.Model):
+    """One agent on one task version and seed, with its progress and its scores."""
+
     class Origin(models.TextChoices):
         HERE = "here"
         VERIFIED = "verified"
@@ -141,10 +143,7 @@ class Episode(models.Model):
 
 
 class Step(models.Model):
-    """The platform's only copy of a step, under the attempt that played it.
-
-    Those from before a restart stay, and count for nothing.
-    """
+    """The platform's only copy of a trace's step. Those from before a restart stay, and do not count."""
 
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="steps", db_index=False)
     attempt = models.PositiveIntegerField()

@@ -7,6 +7,8 @@ from django.utils import timezone
 
 
 class Status(models.TextChoices):
+    """Where a run or a job stands."""
+
     QUEUED = "queued"
     RUNNING = "running"
     FINISHED = "finished"
@@ -18,6 +20,8 @@ ACTIVE = (Status.QUEUED, Status.RUNNING)
 
 
 class Run(models.Model):
+    """One request by a user, such as a benchmark or a training. It is carried out as jobs."""
+
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="runs")
     kind = models.CharField(max_length=20, help_text="A name from `apps.runs.kinds`.")
     name = models.CharField(max_length=100, blank=True)
@@ -54,6 +58,8 @@ class Run(models.Model):
 
 
 class Tag(models.Model):
+    """A word that a run is labelled with."""
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="tags", db_index=False)
     name = models.CharField(max_length=40, db_index=True)
 
@@ -66,6 +72,8 @@ class Tag(models.Model):
 
 
 class Job(models.Model):
+    """A unit of a run that one worker does at a time, with its lease and its attempts."""
+
     class Queue(models.TextChoices):
         """What a worker must be able to do: play in that kind of world, or train."""
 

@@ -33,6 +33,8 @@ def _setting_field(setting: FieldInfo) -> forms.Field:
 
 
 class AgentForm(PlainForm):
+    """The form for a language-model agent: its name, model, endpoint and settings."""
+
     name = forms.CharField(max_length=200, help_text="What it is queued and ranked as.")
     model = forms.CharField(max_length=200, help_text=f"PROVIDER/MODEL: {', '.join(model_agents.PROVIDERS)}.")
     endpoint = forms.ModelChoiceField(
@@ -77,12 +79,16 @@ class AgentForm(PlainForm):
 
 @require_safe
 def agent_list(request: HttpRequest) -> HttpResponse:
+    """The list of agents."""
     rows = Agent.objects.select_related("author", "endpoint").annotate(version_count=Count("versions"))
     return render(request, "runs/agent_list.html", {"agents": page_of(request, rows.order_by("pk"))})
 
 
 def agent_page(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    """Whoever may not change an agent can save it under a name of their own."""
+    """Shows and handles the form of an agent, or without `pk` of a new one.
+
+    Whoever may not change an agent can save it under a name of their own.
+    """
     user = cast(User, request.user)
     agent = None if pk is None else get_object_or_404(Agent, pk=pk)
     editing = agent is not None and model_agents.may_edit(user, agent)

@@ -16,7 +16,7 @@ from mineyard.episodes.contests import victim
 
 
 class SeedsField(forms.CharField):
-    """Numbers and ranges, such as `1-5, 42`."""
+    """A field for seeds, as numbers and ranges such as `1-5, 42`."""
 
     default_error_messages = {"required": "Give a seed."}
 
@@ -51,7 +51,7 @@ def _actions() -> forms.ChoiceField:
 
 
 class CappedForm(PlainForm):
-    """For a run that may ask language models."""
+    """A form with caps on tokens and cost, for a run that may ask language models."""
 
     token_cap = forms.IntegerField(required=False, min_value=1, max_value=MAX_CAP)
     cost_cap = forms.FloatField(required=False, min_value=SMALLEST_COST_CAP, max_value=MAX_CAP)
@@ -68,7 +68,7 @@ class CappedForm(PlainForm):
 
 
 class AgentsForm(CappedForm):
-    """Listed agents are ticked, and others are named."""
+    """A form that picks agents: listed ones are ticked, and others are named."""
 
     agents = forms.MultipleChoiceField(required=False, initial=["expert"])
     other_agents = forms.CharField(required=False, max_length=2000)
@@ -86,6 +86,8 @@ class AgentsForm(CappedForm):
 
 
 class RunForm(CappedForm):
+    """The base of the forms that queue episodes. It picks the world."""
+
     kind: ClassVar[str]
     title: ClassVar[str]
     about: ClassVar[str]
@@ -103,10 +105,14 @@ class RunForm(CappedForm):
 
 
 class SeededForm(RunForm):
+    """A form that queues episodes on a list of seeds."""
+
     seeds = SeedsField(initial="1", help_text="Numbers and ranges, such as 1-5, 42.")
 
 
 class BenchmarkForm(AgentsForm, SeededForm):
+    """The form that queues a benchmark."""
+
     kind = benchmarks.KIND
     title = "Benchmark"
     field_order = ["world"]
@@ -121,6 +127,8 @@ class BenchmarkForm(AgentsForm, SeededForm):
 
 
 class TwoSidedForm(SeededForm):
+    """The base of the forms that take two agents."""
+
     agent_a = _agent("Agent A", "expert")
     agent_b = _agent("Agent B", "random")
 
@@ -133,6 +141,8 @@ class TwoSidedForm(SeededForm):
 
 
 class HeadToHeadForm(TwoSidedForm):
+    """The form that queues two agents head to head."""
+
     kind = contests.HEAD_TO_HEAD
     title = "Head to head"
     about = "Two agents on the same seeds. Success beats failure, and on one task the fewer steps win."
@@ -159,6 +169,8 @@ class HeadToHeadForm(TwoSidedForm):
 
 
 class DuelForm(TwoSidedForm):
+    """The form that queues duels."""
+
     kind = contests.DUEL
     title = "Duel"
     about = "Two agents fight in one world. Each seed is played twice, with the sides swapped."
@@ -177,6 +189,8 @@ class DuelForm(TwoSidedForm):
 
 
 class GoalForm(TwoSidedForm):
+    """The form that queues a free-form goal."""
+
     kind = goals.GOAL
     title = "Free-form goal"
     about = "Say what to do in your own words. A person judges the result, and it is never ranked."
@@ -189,6 +203,8 @@ class GoalForm(TwoSidedForm):
 
 
 class StandbyForm(RunForm):
+    """The form that starts a bot which waits for a goal."""
+
     kind = goals.STANDBY
     title = "Stand-by"
     about = (
@@ -208,5 +224,7 @@ FORMS: dict[str, type[RunForm]] = {
 
 
 class VerdictForm(forms.Form):
+    """The form on which a person judges whether a free-form goal was met."""
+
     met = forms.TypedChoiceField(choices=[("yes", ""), ("no", "")], coerce=lambda word: word == "yes")
     note = forms.CharField(required=False, max_length=goals.MAX_NOTE_LENGTH)

@@ -19,6 +19,7 @@ MAX_SHOWN = 6
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    """The home page."""
     user, runs = cast(User, request.user), selectors.runs()
     active, pool = runs.filter(status__in=ACTIVE), PoolStatus()
     context = {
@@ -36,6 +37,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def demonstrate(request: HttpRequest) -> HttpResponse:
+    """Queues the demonstration episode, and goes to its page."""
     with refusal_shown(request), transaction.atomic():
         run = benchmarks.queue_benchmark(cast(User, request.user), ["iron_pickaxe"], ["expert"], [1])
         labels.label(run, name="Demonstration")

@@ -11,6 +11,7 @@ MAX_WAITING_SHOWN = 50
 
 @require_safe
 def pool(request: HttpRequest) -> HttpResponse:
+    """The page of the workers, their queues and the runs that wait."""
     pool_status = PoolStatus()
     playing = Episode.objects.filter(job__in=pool_status.running).select_related(
         "agent", "task_version__task"

@@ -21,6 +21,7 @@ MAX_TAGS_OFFERED = 20
 
 @require_safe
 def run_list(request: HttpRequest) -> HttpResponse:
+    """The list of runs, with its search and filters."""
     chosen = RunFilter(request.GET, selectors.runs())
     page = page_of(request, chosen.qs if chosen.is_valid() else chosen.queryset.none())
     tags = Tag.objects.values_list("name", flat=True).annotate(uses=Count("pk")).order_by("-uses", "name")
@@ -36,6 +37,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    """Shows and handles the form for a run's name, tags and notes."""
     run, user = get_object_or_404(selectors.runs(), pk=pk), cast(User, request.user)
     form = LabelsForm.of(run, request.POST if request.method == "POST" else None)
     if form.is_bound:
@@ -50,6 +52,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    """Deletes a run."""
     run = get_object_or_404(Run, pk=pk)
     with refusal_shown(request):
         deleting.delete(run, cast(User, request.user))
@@ -60,6 +63,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def withdrawal_list(request: HttpRequest) -> HttpResponse:
+    """The list of results that were deleted or cancelled."""
     rows = Withdrawal.objects.select_related("user", "agent_version__agent", "task_version__task")
     chosen = WithdrawalFilter(request.GET, rows.defer("agent_version__settings", "task_version__definition"))
     page = page_of(request, chosen.qs if chosen.is_valid() else rows.none())

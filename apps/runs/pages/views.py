@@ -22,6 +22,7 @@ from mineyard.episodes.files import trace_json
 
 
 def new_run(request: HttpRequest, kind: str) -> HttpResponse:
+    """Shows and handles the form that queues a run of this kind."""
     if kind not in FORMS:
         raise Http404
     asked = request.GET.dict() | {name: request.GET.getlist(name) for name in ("tasks", "agents")}
@@ -46,6 +47,7 @@ def _show(run: Run) -> HttpResponse:
 
 @require_safe
 def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page of a run."""
     run = get_object_or_404(selectors.runs(), pk=pk)
     if page := kinds.KINDS[run.kind].page:
         return page(request, run)
@@ -61,6 +63,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    """Cancels a run, for its owner or an admin."""
     run = get_object_or_404(Run, pk=pk)
     kinds.check_owns(cast(User, request.user), run, "cancel")
     lifecycle.cancel(run, user=cast(User, request.user))
@@ -72,6 +75,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def rerun(request: HttpRequest, pk: int) -> HttpResponse:
+    """Queues a run again, as a new run of this user."""
     run = get_object_or_404(Run, pk=pk)
     with refusal_shown(request):
         return _show(kinds.rerun(run, cast(User, request.user)))
@@ -80,6 +84,7 @@ def rerun(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def episode_list(request: HttpRequest) -> HttpResponse:
+    """The filtered list of episodes."""
     chosen = EpisodeFilter(request.GET, selectors.episodes().order_by("-pk"))
     rows = chosen.qs if chosen.is_valid() else chosen.queryset.none()
     filters = {name: request.GET[name] for name in chosen.filters if request.GET.get(name)}
@@ -88,6 +93,7 @@ def episode_list(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def give_goal(request: HttpRequest, pk: int) -> HttpResponse:
+    """Gives a stand-by the goal that was typed on its page."""
     episode = get_object_or_404(Episode, pk=pk)
     with refusal_shown(request):
         goals.give_goal(episode, cast(User, request.user), request.POST.get("goal", ""))
@@ -96,6 +102,7 @@ def give_goal(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def judge(request: HttpRequest, pk: int) -> HttpResponse:
+    """Takes a person's verdict on a free-form goal."""
     episode, form = get_object_or_404(Episode, pk=pk), VerdictForm(request.POST)
     with refusal_shown(request):
         if not form.is_valid():
@@ -109,10 +116,12 @@ def judge(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def episode_trace(request: HttpRequest, pk: int) -> HttpResponse:
+    """Downloads an episode's trace."""
     return trace_download(get_object_or_404(selectors.episodes(), pk=pk))
 
 
 def trace_download(episode: Episode) -> HttpResponse:
+    """An episode's trace as a file to download, or a 404 if it has none yet."""
     trace = export_trace(episode)
     if trace is None:
         raise Http404("This episode has no trace: no world has started for it.")

@@ -16,6 +16,8 @@ KIND = "benchmark"
 
 
 class Cell(NamedTuple):
+    """One episode to play: a task version, an agent and a seed."""
+
     task_version: TaskVersion
     agent: Agent
     seed: int
@@ -33,7 +35,7 @@ def queue_benchmark(
     world: str = worlds.EMBEDDED,
     **caps: float | None,
 ) -> Run:
-    """One episode for each task, agent and seed. What is named twice is played once."""
+    """Queues an episode for each task, agent and seed. What is named twice is played once."""
     versions = catalog.current_versions(tasks)
     specs, seeds = list(dict.fromkeys(agents)), list(dict.fromkeys(seeds))
     check_room(owner, len(versions) * len(specs) * len(seeds))
@@ -45,7 +47,7 @@ def queue_benchmark(
 
 @transaction.atomic
 def queue_cells(owner: User, cells: Sequence[Cell], actions: str = "tools", **caps: float | None) -> Run:
-    """One episode for each cell, in this order. A rerun keeps these task versions."""
+    """Queues an episode for each cell, in this order. A rerun keeps these task versions."""
     check_room(owner, len(cells))
     catalog.check_queueable(cell.agent for cell in cells)
     listed = [[cell.task_version.pk, cell.agent.spec, cell.seed] for cell in cells]
@@ -69,6 +71,7 @@ def _queue(owner: User, cells: Sequence[Cell], actions: str, more: dict[str, Any
 
 @transaction.atomic
 def rerun(run: Run, owner: User) -> Run:
+    """Queues a benchmark's episodes again, as a new run of `owner`."""
     asked = dict(run.parameters)
     if "cells" not in asked:
         return queue_benchmark(owner, **asked)

@@ -34,7 +34,7 @@ def queue_head_to_head(
     world: str = worlds.EMBEDDED,
     **caps: float | None,
 ) -> Run:
-    """One match for each seed. Both play the first task, unless there is a second."""
+    """Queues a match of two agents for each seed. Both play the first task, unless there is a second."""
     versions = _one_each(tasks)
     if is_duel(*(version.parsed for version in versions)):
         raise RefusedError("tasks", "These tasks make a duel. Queue them as one, so that sides are swapped.")
@@ -56,7 +56,7 @@ def queue_duel(
     world: str = worlds.EMBEDDED,
     **caps: float | None,
 ) -> Run:
-    """Two matches for each seed. The agents swap sides, so that neither gains from its place."""
+    """Queues two duels for each seed. The agents swap sides, so that neither gains from its place."""
     versions = _one_each(tasks)
     if not is_duel(*(version.parsed for version in versions)):
         raise RefusedError("tasks", "In a duel, each task asks to kill the other's bot.")
@@ -104,12 +104,16 @@ def _queue(
 
 
 def summary(run: Run) -> tuple[str, str]:
+    """The title and subtitle of a duel or a head-to-head run."""
     title = "Duel" if run.kind == DUEL else f"Head to head: {', '.join(run.parameters['tasks'])}"
     return title, " vs ".join(run.parameters["agents"])
 
 
 def store_winner(episodes: Sequence[Episode], traces: Sequence[Trace]) -> None:
-    """For the transaction that finishes a job. Of two separate worlds, the later one settles the match."""
+    """Stores who won a match. Call it in the transaction that finishes a job.
+
+    Of two separate worlds, the later one settles the match.
+    """
     seats = dict(zip(episodes, traces, strict=True))
     if len(seats) == 1:
         if episodes[0].opponent_id is None:

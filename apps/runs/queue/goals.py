@@ -37,7 +37,7 @@ def queue_goal(
     world: str = worlds.EMBEDDED,
     **caps: float | None,
 ) -> Run:
-    """Each agent in a world of its own. Two agents are shown side by side."""
+    """Queues a free-form goal, with each agent in a world of its own. Two are shown side by side."""
     version = catalog.version_of(_task_of(goal))
     specs, seeds = list(dict.fromkeys(agents)), list(dict.fromkeys(seeds))
     check_room(owner, len(specs) * len(seeds))
@@ -60,6 +60,7 @@ def queue_standby(
     world: str = worlds.EMBEDDED,
     **caps: float | None,
 ) -> Run:
+    """Queues a bot that joins a world and waits for a goal. A user may have one at a time."""
     take_turn(owner)
     if other := Run.objects.filter(kind=STANDBY, status__in=ACTIVE, owner=owner).first():
         raise RefusedError(None, f"A stand-by holds a worker, so a user may have one at a time: {other}.")
@@ -73,6 +74,7 @@ def queue_standby(
 
 
 def summary(run: Run) -> tuple[str, str]:
+    """The title and subtitle of a goal's or a stand-by's run."""
     if run.kind == STANDBY:
         return "Stand-by", run.parameters["agent"]
     return Truncator(run.parameters["goal"]).chars(80), few(run.parameters["agents"])
@@ -86,16 +88,17 @@ def _task_of(goal: str) -> Task:
 
 
 def wants_goal(episode: Episode) -> bool:
+    """Whether the episode is a stand-by that still waits for its goal."""
     return episode.job.kind == STANDBY and episode.job.status in ACTIVE and not episode.goal
 
 
 def may_give_goal(user: User, episode: Episode) -> bool:
-    """A language model plays at its owner's expense."""
+    """Whether the user may give this bot its goal. A language model plays at its owner's expense."""
     return not episode.run.keys or kinds.owns(user, episode.run)
 
 
 def give_goal(episode: Episode, user: User, goal: str) -> None:
-    """The first one counts. It may come before the bot is in the world."""
+    """Gives a stand-by its goal. The first one counts, and may come before the bot is in the world."""
     if not may_give_goal(user, episode):
         raise PermissionDenied(f"This bot spends {episode.run.owner}'s key, so its goal is theirs to give.")
     waiting = Episode.objects.filter(pk=episode.pk, job__kind=STANDBY, job__status__in=ACTIVE, goal="")
@@ -105,11 +108,13 @@ def give_goal(episode: Episode, user: User, goal: str) -> None:
 
 
 def may_judge(user: User, episode: Episode) -> bool:
+    """Whether the user may judge the episode: nobody else has, or the user is an admin."""
     return episode.judge_id in (None, user.pk) or user.is_superuser
 
 
 @transaction.atomic
 def judge(episode: Episode, user: User, met: bool, note: str = "") -> None:
+    """Records a person's verdict on a finished episode with a free-form goal."""
     episode = Episode.objects.select_for_update().get(pk=episode.pk)
     if episode.task_version.parsed.success:
         raise RefusedError(None, "This task has a success rule, so nobody judges it.")

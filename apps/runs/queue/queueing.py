@@ -25,11 +25,15 @@ ACTION_SPACES = ("tools", "skills")
 
 
 def take_turn(owner: User) -> None:
-    """Until the transaction ends, nothing else of this user's is queued, so that a limit can be counted."""
+    """Locks the user's row until the transaction ends.
+
+    Nothing else of theirs is queued meanwhile, so that a limit can be counted.
+    """
     User.objects.select_for_update(no_key=True).only("pk").get(pk=owner.pk)
 
 
 def check_room(owner: User, episodes: int, most: int = MAX_EPISODES) -> None:
+    """Raises `RefusedError` unless a run of so many episodes fits the limits of a run and a user."""
     if not 1 <= episodes <= most:
         raise RefusedError(None, f"A run holds 1 to {most:,} episodes, and this would be {episodes:,}.")
     take_turn(owner)
@@ -38,6 +42,7 @@ def check_room(owner: User, episodes: int, most: int = MAX_EPISODES) -> None:
 
 
 def check_prices(agents: Sequence[Agent], cost_cap: float | None) -> None:
+    """Raises `RefusedError` if cost is capped and one of the models has no prices."""
     for agent in agents if cost_cap else ():
         if agent.model and not can_be_priced(agent.model, ModelSettings(**agent.configuration["settings"])):
             raise RefusedError("cost_cap", f"{agent} has no prices, so its cost cannot be capped.")
@@ -83,10 +88,12 @@ def create_run(
 
 
 def set_opponents(matches: Sequence[Sequence[Episode]]) -> None:
+    """Links the two episodes of each match to each other."""
     for first, second in matches:
         first.opponent, second.opponent = second, first
     Episode.objects.bulk_update([episode for match in matches for episode in match], ["opponent"], 200)
 
 
 def summary(run: Run) -> tuple[str, str]:
+    """The title and subtitle of a run: its tasks, and its agents."""
     return few(run.parameters["tasks"]), few(run.parameters["agents"])

@@ -15,6 +15,8 @@ EMBEDDED = "embedded"
 
 
 class World(NamedTuple):
+    """A world that runs can be played on: its name, and its kind."""
+
     name: str
     kind: str
 
@@ -29,11 +31,12 @@ class World(NamedTuple):
 
 
 def choices() -> list[tuple[str, str]]:
+    """The embedded world and each registered server, as choices for a form."""
     return [(EMBEDDED, EMBEDDED), *((server.name, server.label) for server in Server.objects.all())]
 
 
 def chosen(name: str, tasks: Iterable[TaskVersion]) -> World:
-    """`name` may also be a kind, while only one server is of it."""
+    """The world of this name, if it can play the tasks. A kind will do while only one server is of it."""
     if name == EMBEDDED:
         return World(EMBEDDED, EMBEDDED)
     servers = list(Server.objects.all())
@@ -57,6 +60,7 @@ def chosen(name: str, tasks: Iterable[TaskVersion]) -> World:
 
 
 def server_of(run: Run) -> Server:
+    """The registered server that a run is played on. Raises `InputError` if it is gone."""
     name = run.parameters["world"]
     if server := Server.objects.filter(name=name).first():
         return server

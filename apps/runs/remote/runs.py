@@ -22,6 +22,7 @@ LOST = "The platform lost its side of the agent's connection."
 
 @transaction.atomic
 def queue_remote(owner: User, asked: Play) -> Run:
+    """Queues the episodes that a user's own agent asked to play."""
     take_turn(owner)
     if Run.objects.filter(owner=owner, kind=KIND, status__in=ACTIVE).count() >= MAX_CONNECTIONS:
         raise RefusedError(None, f"One user may have at most {MAX_CONNECTIONS} agents connected.")
@@ -46,12 +47,16 @@ def queue_remote(owner: User, asked: Play) -> Run:
 
 
 def hang_up(run: Run, ending: RemoteLink.Ending, reason: str) -> None:
+    """Records why a remote agent's connection ended, and cancels its run."""
     RemoteLink.objects.filter(run=run, ending="").update(ending=ending)
     lifecycle.cancel(run, reason)
 
 
 def end_the_episode_in_play(run: Run) -> None:
-    """However the run is cancelled, an episode whose world has started counts, unless the fault is ours."""
+    """Settles the episode that a remote run is playing when it is cancelled.
+
+    However the run is cancelled, an episode whose world has started counts, unless the fault is ours.
+    """
     link = RemoteLink.objects.get(run=run)
     job = run.jobs.select_for_update(no_key=True).filter(status=Status.RUNNING).first()
     if job is None:

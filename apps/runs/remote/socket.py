@@ -42,6 +42,7 @@ class _LateError(Exception):
 
 
 async def remote_agent(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    """The ASGI application of `/ws/v1/play/`: it serves one agent's connection."""
     await receive()
     await send({"type": "websocket.accept"})
     wire = _Wire(receive, send)

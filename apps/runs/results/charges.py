@@ -12,9 +12,10 @@ from mineyard.core.usage import UNKNOWN_USAGE, Usage
 
 
 def charge(run: Run, agent: str, usage: Usage, episode_id: int | None = None) -> None:
-    """It needs no lease, so a reply that comes after Cancel counts too, even if the run is deleted.
+    """Adds one request's usage to the totals.
 
-    Call it outside the job's transaction, since a run is never locked after its job.
+    It needs no lease, so a reply that comes after Cancel counts too, even if the run is deleted. Call it
+    outside the job's transaction, since a run is never locked after its job.
     """
     if usage == Usage():
         return
@@ -33,7 +34,10 @@ def charge(run: Run, agent: str, usage: Usage, episode_id: int | None = None) ->
 
 
 def charge_lost_request(job: Job) -> None:
-    """A worker that died may have had a request open, which nobody could count."""
+    """Marks the totals of a dead worker's job as lower bounds.
+
+    A worker that died may have had a request open, which nobody could count.
+    """
     if job.run.lineup:
         playing = job.episodes.values_list("agent__spec", flat=True)
         for agent in job.run.lineup.keys() & set(playing or job.run.lineup):

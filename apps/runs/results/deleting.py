@@ -20,7 +20,10 @@ RESULTS = Q(success__isnull=False) | ~Q(match_result="")
 
 
 def delete(run: Run, user: User) -> None:
-    """It goes in short transactions. If one fails, what is left is a whole, smaller run."""
+    """Deletes a run, for its owner or an admin.
+
+    It goes in short transactions. If one fails, what is left is a whole, smaller run.
+    """
     kinds.check_owns(user, run, "delete")
     row = Run.objects.select_for_update(no_key=True).filter(pk=run.pk)
     with transaction.atomic():

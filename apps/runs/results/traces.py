@@ -70,7 +70,7 @@ def prepare_trace(trace: Trace) -> Callable[[Run, Agent, TaskVersion, str], Epis
 
 @transaction.atomic
 def store_summary(run: Run, agent: Agent, task_version: TaskVersion, origin: str, **fields: Any) -> Episode:
-    """A finished episode that is only these fields: it has no trace."""
+    """Stores a finished episode that is only these fields, and has no trace."""
     episode = Episode.objects.create(
         run=run,
         job=lifecycle.add_finished_job(run, IMPORT),
@@ -133,7 +133,7 @@ def _stored_form(scorecard: Scorecard, trace: Trace) -> dict[str, Any]:
 
 @transaction.atomic
 def store_result(episode: Episode, trace: Trace) -> None:
-    """Also for scoring it again."""
+    """Scores a finished trace, and stores the result with its episode. It also scores one again."""
     Episode.objects.filter(pk=episode.pk).update(ended_at=Coalesce("ended_at", Now()), **_result(trace))
     episode_scored.send(Episode, pk=episode.pk)
 
@@ -145,7 +145,7 @@ def _result(trace: Trace) -> dict[str, Any]:
 
 
 def export_trace(episode: Episode) -> Trace | None:
-    """The latest attempt, as far as it got. None if no world has started yet."""
+    """Rebuilds the trace of the latest attempt, as far as it got. None if no world has started yet."""
     if episode.envelope is None:
         return None
     ending: dict[str, object] = {"restarts": episode.restarts}

@@ -12,6 +12,7 @@ COPIED = (
 
 
 def record(episodes: QuerySet[Episode], cause: Withdrawal.Cause, user: User | None) -> None:
+    """Writes a `Withdrawal` for each of these episodes that an agent has begun to play."""
     Withdrawal.objects.bulk_create(
         Withdrawal(cause=cause, user=user, run_number=fields.pop("run"), **fields)
         for fields in episodes.exclude(agent_version=None).values("run", *COPIED)

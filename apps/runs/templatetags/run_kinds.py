@@ -12,30 +12,36 @@ register.filter("tags", tags_of)
 
 @register.filter
 def summary(run: Run) -> tuple[str, str]:
+    """A run's title and subtitle, as its kind words them."""
     return KINDS[run.kind].summary(run)
 
 
 @register.filter
 def can_rerun(run: Run) -> bool:
+    """Whether runs of this kind can be queued again."""
     return KINDS[run.kind].queue is not None
 
 
 @register.filter
 def progress(run: Run) -> Progress | None:
+    """How much of a run is done, or None if it has nothing to count."""
     found = KINDS[run.kind].progress(run)
     return found if found.total else None
 
 
 @register.filter
 def title_of(run: Run) -> str:
+    """A run's name, or else its kind's title for it."""
     return run.name or summary(run)[0]
 
 
 @register.filter
 def owned_by(run: Run, user: User) -> bool:
+    """Whether the user owns the run or is an admin."""
     return owns(user, run)
 
 
 @register.filter
 def why_idle(run: Run) -> str | None:
+    """Why a run has to wait, or None."""
     return PoolStatus().why_idle(run)

@@ -17,12 +17,13 @@ _UNITS = {
 
 @register.filter
 def thousands(number: int) -> str:
+    """A number with commas between its thousands."""
     return f"{number:,}"
 
 
 @register.filter
 def figure(value: float, unit: str) -> str:
-    """With more digits where one would make it look like none or all."""
+    """Formats a value in a unit, with more digits where one would make it look like none or all."""
     scale, sign, suffix = _UNITS[unit]
     value *= scale
     marks = (0, 100) if unit == "share" else (0,)
@@ -32,7 +33,10 @@ def figure(value: float, unit: str) -> str:
 
 @register.filter
 def verdict(difference: Estimate, words: str) -> str:
-    """`words` is what a rise and a fall are called, such as `higher,lower`."""
+    """Says in words whether a difference is a rise, a fall or unclear.
+
+    `words` is what a rise and a fall are called, such as `higher,lower`.
+    """
     if difference.low is None or difference.high is None:
         return "one seed: cannot tell" if difference.seeds == 1 else "no spread to test by: cannot tell"
     if difference.differs_from_zero:
@@ -42,4 +46,5 @@ def verdict(difference: Estimate, words: str) -> str:
 
 @register.filter
 def as_json(value: object) -> str:
+    """A value as JSON text."""
     return json.dumps(value)

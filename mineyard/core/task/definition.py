@@ -22,6 +22,8 @@ StepLimit = Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)]
 
 
 class Task(Record):
+    """A goal for an agent, with the world's setup, a success rule, milestones and step limits."""
+
     format_version: Literal[1] = 1
     id: names.Id
     aliases: list[names.Id] = Field(default_factory=list, max_length=16)

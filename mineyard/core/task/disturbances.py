@@ -24,17 +24,23 @@ class _Triggered(Record):
 
 
 class TakeItems(_Triggered):
+    """Takes items out of the player's inventory."""
+
     kind: Literal["take_items"]
     items: names.PatternCounts = Field(min_length=1)
     """The most to take of each item or `*_suffix` pattern."""
 
 
 class RemoveStation(_Triggered):
+    """Removes a crafting table or furnace."""
+
     kind: Literal["remove_station"]
     station: Annotated[StrictStr, AfterValidator(names.one_of("station", STATIONS))]
 
 
 class SpawnMob(_Triggered):
+    """Summons monsters near the player."""
+
     kind: Literal["spawn_mob"]
     entity: names.Monster
     count: names.MobCount = 1
@@ -47,6 +53,8 @@ def _far_enough(offset: tuple[int, int]) -> tuple[int, int]:
 
 
 class Displace(_Triggered):
+    """Teleports the player by an offset along x and z."""
+
     kind: Literal["displace"]
     offset: Annotated[tuple[names.Shift, names.Shift], AfterValidator(_far_enough)]
 

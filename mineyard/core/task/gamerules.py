@@ -11,6 +11,7 @@ _LARGEST = 65536
 
 
 def gamerule_problems(gamerules: dict[str, object]) -> Iterator[tuple[Place, str]]:
+    """Yields the place and the cause for each game rule that is unknown or has a wrong value."""
     for name, value in gamerules.items():
         if name not in _TYPES:
             yield [name], f"Unknown game rule {quote(name)}.{did_you_mean(name, _TYPES)}"

@@ -15,6 +15,11 @@ _MATCHERS = ("item", "any", "suffix")
 
 
 class Milestone(Record):
+    """One step toward a goal: having `count` of an item, after the milestones in `deps`.
+
+    The item is given by one of `item`, `any` and `suffix`.
+    """
+
     id: names.Id = ""
     """Its matcher's name, if the file gives none."""
     label: Annotated[StrictStr, Field(max_length=200)] = ""
@@ -48,6 +53,7 @@ class Milestone(Record):
 
 
 def graph_problems(milestones: Sequence[Milestone]) -> Iterator[tuple[Place, str]]:
+    """Yields the place and the cause for each repeated id, unknown dependency or cycle."""
     ids = [node.id for node in milestones]
     for index, node in enumerate(milestones):
         if ids.index(node.id) != index:
@@ -63,6 +69,7 @@ def graph_problems(milestones: Sequence[Milestone]) -> Iterator[tuple[Place, str
 
 
 def unknown_milestone(name: str, ids: Sequence[str]) -> str:
+    """The message for a name that is not among `ids`, with a suggestion."""
     return (
         f"No milestone has the id {quote(name)}.{did_you_mean(name, ids) or did_you_mean(name.lower(), ids)}"
     )

@@ -25,6 +25,12 @@ _MONSTERS |= {"ghast", "hoglin", "magma_cube", "phantom", "shulker", "slime"}
 
 
 def one_of(kind: str, known: Collection[str]) -> Callable[[str], str]:
+    """Makes a validator that normalises a name and refuses any that is not in `known`.
+
+    Args:
+        kind: What the message calls such a name, for example `biome`.
+    """
+
     def check(text: str) -> str:
         name = rules.normalise_name(text)
         if name in known:
@@ -38,6 +44,12 @@ def one_of(kind: str, known: Collection[str]) -> Callable[[str], str]:
 
 
 def shaped(pattern: str, description: str) -> Callable[[str], str]:
+    """Makes a validator that refuses text unless all of it matches a regular expression.
+
+    Args:
+        description: What the message says was expected.
+    """
+
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError(f"Expected {description}, not {quote(text)}.")

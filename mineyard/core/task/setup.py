@@ -37,17 +37,23 @@ Offset = tuple[names.Shift, names.Shift, names.Shift]
 
 
 class Point(Record):
+    """A position that a task names, in world coordinates."""
+
     x: names.Coordinate
     y: names.Height
     z: names.Coordinate
 
 
 class Gift(Record):
+    """A stack of items that the player starts with."""
+
     item: names.Item
     count: names.Count = 1
 
 
 class Summon(Record):
+    """Mobs that are summoned before the first step."""
+
     entity: names.Mob
     count: names.MobCount = 1
     offset: Offset = (2, 0, 2)
@@ -75,6 +81,8 @@ def _teleport(value: object) -> object:
 
 
 class Setup(Record):
+    """How the world and the player are prepared before an episode's first step."""
+
     gamerules: dict[str, StrictBool | StrictInt] = Field(default_factory=dict)
     time: Annotated[str | int | None, BeforeValidator(_time)] = None
     weather: Annotated[StrictStr, AfterValidator(names.one_of("weather", WEATHERS))] | None = None

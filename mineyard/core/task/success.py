@@ -46,7 +46,7 @@ def _place(value: object) -> str | Area | None:
 
 
 class Rule(Record):
-    """Every key that is given must hold in one state."""
+    """A task's success rule. Every key that is given must hold in one state."""
 
     inventory: names.ItemCounts = Field(default_factory=dict)
     worn: names.ItemCounts = Field(default_factory=dict)

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 def load_planner(path: Path) -> "LearnedPlanner":
-    """A checkpoint or a training's folder. Options may follow it, as in `runs/dt,constrained=true`."""
+    """Loads a planner from a checkpoint or a training's folder.
+
+    Options may follow the path, as in `runs/dt,constrained=true`.
+    """
     from mineyard.learning.agent import planner_from, split_options
     from mineyard.learning.checkpoints import read_checkpoint
 

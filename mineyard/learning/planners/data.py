@@ -28,6 +28,8 @@ _UNFINISHED = ("running", "cancelled", "error")
 
 @dataclass(frozen=True)
 class TrainingData:
+    """The samples that a planner is trained and validated on."""
+
     train: Sequence[Sample]
     val: Sequence[Sample] = ()
     """Only watched: nothing is learnt from them, and no checkpoint is chosen by them."""
@@ -82,7 +84,7 @@ def _flaw(sample: Sample) -> str | None:
 
 
 def from_dataset(samples: Sequence[Sample], split: Split | None) -> TrainingData:
-    """Without a split, a tenth of the rows is for validation."""
+    """Makes training data of a dataset's samples. Without a split, a tenth of the rows is for validation."""
     repeated = [id_ for id_, count in Counter(str(sample.id) for sample in samples).items() if count > 1]
     if repeated:
         raise InputError(f"Several samples have the id {quote(repeated[0])}, so they cannot be split.")
@@ -94,7 +96,10 @@ def from_dataset(samples: Sequence[Sample], split: Split | None) -> TrainingData
 
 
 def from_episodes(traces: Iterable[Trace]) -> TrainingData:
-    """Every tenth episode is for validation. Those of tools, and those that did not end, are passed over."""
+    """Makes training data of stored episodes. Every tenth is for validation.
+
+    Those of tools, and those that did not end, are left out.
+    """
     usable = (t for t in traces if t.provenance.actions == "skills" and t.ended_reason not in _UNFINISHED)
     parts: tuple[list[Sample], list[Sample]] = [], []
     for number, trace in enumerate(usable, 1):

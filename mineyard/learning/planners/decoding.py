@@ -21,11 +21,15 @@ Share = Callable[[Array, Array, Sequence[Plan]], Array]
 
 
 def likeliest(chances: Array, copies: Array, _: Sequence[Plan]) -> Array:
+    """Gives all copies of each plan its likeliest next token: greedy decoding."""
     return np.asarray(np.eye(chances.shape[1], dtype=int)[chances.argmax(axis=1)] * copies[:, None])
 
 
 def evenly(chances: Array, copies: Array, plans: Sequence[Plan]) -> Array:
-    """Systematic sampling: closer to the chances than a draw, and the same in any batch."""
+    """Shares each plan's copies among the next tokens by systematic sampling.
+
+    That is closer to the chances than a draw, and the same in any batch.
+    """
     offsets = [
         (0.5 + sum((n + 1) ** 2 * (t + 1) for n, t in enumerate(plan)) * _GOLDEN) % 1 for plan in plans
     ]
@@ -35,6 +39,8 @@ def evenly(chances: Array, copies: Array, plans: Sequence[Plan]) -> Array:
 
 
 def at_random(generator: np.random.Generator, temperature: float = 1) -> Share:
+    """Makes a `Share` that draws each copy's next token at random, at this temperature."""
+
     def share(chances: Array, copies: Array, _: Sequence[Plan]) -> Array:
         softened = chances ** (1 / temperature)
         return generator.multinomial(copies, softened / softened.sum(axis=1, keepdims=True))
@@ -46,7 +52,12 @@ def at_random(generator: np.random.Generator, temperature: float = 1) -> Share:
 def unroll(
     network: PlanNetwork, inputs: Tensor, copies: int, share: Share, allowed: Allowed | None = None
 ) -> list[Counter[Plan]]:
-    """For each row of inputs, that many plans."""
+    """Decodes `copies` plans for each row of inputs, and counts how often each came.
+
+    Args:
+        share: Divides a plan's copies among its next tokens.
+        allowed: Limits the tokens that may come next.
+    """
     advance, finished = network.begin(inputs), [Counter[Plan]() for _ in inputs]
     rows = parents = np.arange(len(inputs))
     tokens, counts = np.full(len(inputs), network.stop), np.full(len(inputs), copies)

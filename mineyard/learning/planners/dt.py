@@ -61,6 +61,8 @@ def _attention(queries: Tensor, keys_and_values: Tensor, *, causal: bool) -> Ten
 
 
 class DecisionTransformer(PlanNetwork):
+    """A causal transformer that writes a plan, given a query and the return to aim for."""
+
     def __init__(self, settings: DTSettings, skills: Sequence[str], features: Sequence[str]) -> None:
         super().__init__(skills, features)
         self._settings = settings

@@ -14,7 +14,7 @@ _STACK = 64
 
 
 def features_of(query: Query, env_aware: bool) -> list[str]:
-    """Those that hold. A number is told by the marks that it passes."""
+    """The names of the features that are true of a query. A number gives each mark that it passes."""
     height = _SURFACE if query.y_level is None else query.y_level
     held = count_resources(dict(query.inventory))
     context = [f"biome.{query.biome}", *(f"structure.{name}" for name in query.structures or ["none"])]
@@ -29,7 +29,7 @@ def features_of(query: Query, env_aware: bool) -> list[str]:
 
 
 def prompt_of(query: Query, env_aware: bool, known: Container[str] | None = None) -> str:
-    """Such as `obtain_gold mesa mineshaft at 40 with 3 wood_log health 12 night`.
+    """A query as T5 reads it: `obtain_gold mesa mineshaft at 40 with 3 wood_log health 12 night`.
 
     Each word costs time, so what is usual is left out, and so is any item that is not `known`.
     """

@@ -18,6 +18,8 @@ and returns the chances of the next. The first call indexes the inputs, and give
 
 
 class PlanNetwork(nn.Module, ABC):
+    """The base of the networks that read a query and give a plan's next token."""
+
     def __init__(self, skills: Sequence[str], vocabulary: Sequence[str]) -> None:
         super().__init__()
         self.skills = list(skills)
@@ -80,10 +82,10 @@ class PlanNetwork(nn.Module, ABC):
 
 
 def trimmed(rows: Tensor) -> Tensor:
-    """Without the columns that are all padding."""
+    """The rows without the columns that are all padding."""
     return rows[:, : int((rows != PADDING).sum(dim=1).max())]
 
 
 def chances(logits: Tensor) -> Tensor:
-    """The mean over the members."""
+    """Each token's probability, averaged over the members of the ensemble."""
     return logits.softmax(dim=-1).mean(dim=0)

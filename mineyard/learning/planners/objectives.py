@@ -33,7 +33,7 @@ def reward(query: Query, plan: Plan) -> float:
 
 
 def token_losses(logits: Tensor, targets: Tensor) -> Tensor:
-    """By member and token."""
+    """The cross-entropy of each target token, for each member of the ensemble."""
     wanted = targets[targets != PADDING]
     return functional.cross_entropy(logits.transpose(1, 2), wanted.expand(len(logits), -1), reduction="none")
 
@@ -49,7 +49,10 @@ def _rows(seed: int, rows: int, start: int, count: int) -> list[int]:
 
 
 def imitated(settings: PlannerSettings, samples: Sequence[Sample]) -> Sequence[Sample]:
-    """T5 is told no return, so it would take a lost episode for an example to follow."""
+    """The samples to imitate: for T5, all but those of lost episodes.
+
+    T5 is told no return, so it would take a lost episode for an example to follow.
+    """
     return [s for s in samples if isinstance(settings, DTSettings) or s.extra.get(RETURN) != 0]
 
 

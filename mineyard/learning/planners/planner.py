@@ -23,6 +23,7 @@ _QUERIES = 64
 
 
 def decode(network: PlanNetwork, queries: Sequence[Query], how: Decoding) -> list[Plan]:
+    """The network's plan for each query, decoded as `how` says."""
     greedy = how.decoding == "greedy"
     copies, share = (1, decoding.likeliest) if greedy else (how.samples, decoding.evenly)
     size = min(_QUERIES, max(_BEGINNINGS // copies, 1))
@@ -49,6 +50,8 @@ def _executable(network: PlanNetwork, queries: Sequence[Query]) -> decoding.Allo
 
 
 class LearnedPlanner:
+    """The `Planner` of a trained Decision Transformer or T5."""
+
     def __init__(self, checkpoint: PlannerCheckpoint, how: Decoding, name: str | None = None) -> None:
         torch.set_num_threads(1)
         self.info = info = checkpoint.info

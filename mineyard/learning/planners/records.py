@@ -15,7 +15,7 @@ AnySettings = Annotated[PlannerSettings, Field(discriminator="algorithm")]
 
 
 class T5Shape(Record):
-    """As in the model's `config.json`."""
+    """The sizes of a T5, as in the model's `config.json`."""
 
     vocab_size: int = Field(ge=2, le=300_000)
     d_model: int = Field(ge=1, le=4096)
@@ -31,6 +31,8 @@ class T5Shape(Record):
 
 
 class DataSummary(Record):
+    """What a planner was trained on: how many rows, and of which tasks."""
+
     digest: Name
     """Of the training rows, in their order."""
     train: NonNegativeInt
@@ -39,6 +41,8 @@ class DataSummary(Record):
 
 
 class PlannerInfo(Record):
+    """What a planner's checkpoint says of itself: its settings, progress, vocabulary and data."""
+
     format_version: Literal[1] = 1
     kind: Literal["planner"] = "planner"
     settings: AnySettings
@@ -97,6 +101,8 @@ class PlannerProgress(Record):
 
 
 class PlannerResult(Record):
+    """What a planner's finished training leaves: its settings, times, checkpoint and curve."""
+
     format_version: Literal[1] = 1
     settings: AnySettings
     data: DataSummary

@@ -20,6 +20,8 @@ Method = Literal["greedy", "consensus"]
 
 
 class Decoding(Record):
+    """How a network's probabilities are turned into one plan."""
+
     decoding: Method
     constrained: bool = False
     """Only skills that can execute are chosen, and the plan ends when it reaches the goal."""
@@ -55,6 +57,8 @@ class _Shared(Record):
 
 
 class DTSettings(_Shared):
+    """The settings for training a Decision Transformer."""
+
     algorithm: Literal["dt"] = "dt"
     timesteps: Updates = 600
     batch_size: Annotated[StrictInt, Field(ge=1, le=4096)] = 48
@@ -68,6 +72,8 @@ class DTSettings(_Shared):
 
 
 class T5Settings(_Shared):
+    """The settings for fine-tuning T5."""
+
     algorithm: Literal["t5"] = "t5"
     base: Annotated[str, Field(min_length=1, max_length=500, pattern=r"^[^\x00]+$")] = T5_SMALL
     """A model on the Hugging Face hub, or a folder."""
@@ -110,7 +116,7 @@ NETWORK = ("algorithm", "env_aware", "width", "layers", "members", "base")
 
 
 def planner_settings(data: dict[str, object], source: str, rows: int = 0) -> PlannerSettings:
-    """Of the kind that `algorithm` names, with the defaults for that many training rows."""
+    """Checks `data` as the settings of its `algorithm`, with the defaults for so many training rows."""
     algorithm = data.get("algorithm")
     if algorithm == "dt":
         return validate(DTSettings, (_FOR_MANY_ROWS if rows >= MANY_ROWS else {}) | data, source)

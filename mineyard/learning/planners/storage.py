@@ -19,6 +19,7 @@ _FINGERPRINT_BYTES = 8
 
 
 def new_network(settings: PlannerSettings) -> PlanNetwork:
+    """The network that a training starts from: a new Decision Transformer, or a pretrained T5."""
     if isinstance(settings, DTSettings):
         return DecisionTransformer(settings, list(SKILLS), [])
     require_extra("transformers")
@@ -28,7 +29,10 @@ def new_network(settings: PlannerSettings) -> PlanNetwork:
 
 
 def stored_tensors(network: PlanNetwork, optimizer: Optimizer | None, seen: Iterable[str]) -> Tensors:
-    """T5's moments are left out, since they would be twice the size of the rest."""
+    """The tensors of a planner's checkpoint. `seen` are the fingerprints of its training queries.
+
+    T5's moments are left out, since they would be twice the size of the rest.
+    """
     tensors = tensors_of(network, optimizer if isinstance(network, DecisionTransformer) else None)
     texts = {_SEEN: bytes.fromhex("".join(sorted(seen)))}
     if not isinstance(network, DecisionTransformer):
@@ -37,7 +41,7 @@ def stored_tensors(network: PlanNetwork, optimizer: Optimizer | None, seen: Iter
 
 
 def load_network(checkpoint: PlannerCheckpoint, settings: PlannerSettings | None = None) -> PlanNetwork:
-    """`settings` may differ from its own in what shapes no weight."""
+    """Rebuilds a checkpoint's network. `settings` may differ from its own in what shapes no weight."""
     info = checkpoint.info
     settings = settings or info.settings
     network: PlanNetwork

@@ -31,6 +31,8 @@ _PAD, _END = 0, 1
 
 
 class T5Network(PlanNetwork):
+    """A T5 that reads a query as text, and writes one token for each skill."""
+
     def __init__(
         self,
         settings: T5Settings,
@@ -130,7 +132,7 @@ class T5Network(PlanNetwork):
 
 
 def pretrained(settings: T5Settings, skills: Sequence[str]) -> T5Network:
-    """Reads safetensors only, and runs no code of the model's."""
+    """Loads the model that `settings.base` names. It reads safetensors only, and runs none of its code."""
     base = settings.base
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]

@@ -41,7 +41,15 @@ def train_planner(
     report: Report = lambda _: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> PlannerResult:
-    """Once `cancelled` gives true, it saves a checkpoint and raises `CancelledError`."""
+    """Trains a planner into the folder `out`.
+
+    Once `cancelled` gives true, it saves a checkpoint and raises `CancelledError`.
+
+    Args:
+        resume: A checkpoint of this training to go on from.
+        fine_tune: A checkpoint that gives only the first weights.
+        report: Called with each point of the curve, and for each checkpoint.
+    """
     if resume:
         keys = type(settings).model_fields
         _check_same(

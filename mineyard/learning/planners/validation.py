@@ -15,6 +15,7 @@ from mineyard.planning.metrics import f1
 
 @torch.no_grad()
 def figures(network: PlanNetwork, samples: Sequence[Sample], target_return: float | None) -> dict[str, float]:
+    """The network's validation metrics on these samples, by name. Empty if there are none."""
     if not samples:
         return {}
     network.eval()

@@ -9,7 +9,7 @@ from mineyard.datasets.vocabulary import Plan
 
 
 class Planner(Protocol):
-    """It sees a query and never a sample, so nothing of the answer can reach it."""
+    """Writes a plan for a query. It never sees a sample, so nothing of the answer can reach it."""
 
     @property
     def name(self) -> str: ...
@@ -51,6 +51,8 @@ class Batching(Protocol):
 
 
 class Proposal(NamedTuple):
+    """A plan, with the text that it was read from and what that text cost."""
+
     plan: Plan
     text: str | None = None
     unmatched: int = 0

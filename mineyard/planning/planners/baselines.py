@@ -20,6 +20,8 @@ _LEVELS_APART = 64
 
 
 class Expert:
+    """Gives the fastest plan that the search finds to be sure to work."""
+
     name = "expert"
 
     def __init__(self) -> None:
@@ -32,6 +34,8 @@ class Expert:
 
 
 class Random:
+    """Gives random skills, the same ones for the same seed and query."""
+
     name = "random"
 
     def __init__(self, seed: int) -> None:

@@ -45,7 +45,10 @@ _FREE_TEXT = "Answer with a numbered list, one step a line."
 
 
 def describe(query: Query, *, context: bool = True) -> str:
-    """Without the context, the biome, the structures and the height are left out, and nothing else."""
+    """A query as the text of a prompt.
+
+    Without `context`, the biome, the structures and the height are left out, and nothing else.
+    """
     task = task_named(query.task)
     goal = f" {task.goal}" if task else ""
     gain = " What you hold already does not count." if query.task in GAINS and query.inventory else ""
@@ -64,14 +67,17 @@ def describe(query: Query, *, context: bool = True) -> str:
 
 
 def opening(chosen: ModelSettings) -> str:
-    """The usual prompt of the settings is about playing step by step."""
+    """The system prompt's first part: the user's own prompt, or else a short one for planning.
+
+    The default prompt of the settings is about playing step by step.
+    """
     return OPENING if chosen.prompt == DEFAULT_PROMPT else chosen.prompt
 
 
 def ask_for_call(
     client: ModelClient, instructions: str, tool: ActionSpec, prompt: str
 ) -> tuple[dict[str, JsonValue], Reply]:
-    """The arguments with which the model calls the one tool; none if it does not."""
+    """Asks a model to call one tool. Gives the call's arguments, empty if it made none, and the reply."""
     form = (
         f"Answer by calling {tool.name}."
         if client.chosen.mode == "tools"
@@ -83,6 +89,13 @@ def ask_for_call(
 
 
 class ModelPlanner:
+    """Asks a language model for each plan.
+
+    Args:
+        context: Whether the prompt tells the biome, the structures and the height.
+        free_text: Whether the model answers in prose, which is then matched to skills.
+    """
+
     def __init__(self, spec: str, chosen: ModelSettings, *, context: bool, free_text: bool) -> None:
         self._client = make_client(spec, chosen)
         self._chosen, self._context, self._free_text = chosen, context, free_text
@@ -134,4 +147,5 @@ class ModelPlanner:
 
 
 def names_in(steps: Sequence[JsonValue]) -> Plan:
+    """A model's list of steps as a plan: names tidied, aliases resolved, and the length limited."""
     return tuple(canonical_step(tidy_name(str(step)[:64])) for step in steps[:MAX_PLAN_STEPS])

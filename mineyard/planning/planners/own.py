@@ -28,7 +28,7 @@ class Fixed:
 
 
 class Custom:
-    """Supplies `name` and `settings` where the class has none."""
+    """Wraps a user's planner class, and supplies `name` and `settings` where it has none."""
 
     def __init__(self, spec: str) -> None:
         self._planner = construct(spec)

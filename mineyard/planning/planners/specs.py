@@ -18,7 +18,11 @@ _LOCAL = ("checkpoint:", "plan:", "script:", "python:")
 
 
 def check_planner_spec(spec: str, *, allow_local: bool) -> None:
-    """Checks the form alone: it reads no file and needs no key. Raises `InputError`."""
+    """Raises `InputError` unless a planner's spec is well formed. It reads no file and needs no key.
+
+    Args:
+        allow_local: Whether specs that name a file or a class on this machine are allowed.
+    """
     if is_model(spec) or spec.startswith(_LOCAL):
         check_spec(spec, allow_local=allow_local)
     elif spec not in BASELINES:
@@ -40,7 +44,16 @@ def make_planner(
     free_text: bool = False,
     seed: int = 0,
 ) -> Planner:
-    """`train` is for the fitted baselines; `settings`, `context` and `free_text` are for language models."""
+    """Makes the planner that a spec names.
+
+    Args:
+        train: The samples that the fitted baselines learn from.
+        allow_local: Whether specs that name a file or a class on this machine are allowed.
+        settings: For a language model.
+        context: Whether a language model is told the biome, the structures and the height.
+        free_text: Whether a language model answers in prose.
+        seed: For the `random` baseline.
+    """
     check_planner_spec(spec, allow_local=allow_local)
     kind, _, argument = spec.partition(":")
     if is_model(spec):

@@ -22,6 +22,8 @@ _REPEATS = 16
 
 
 class Means(Record):
+    """The mean results of one skill's calls."""
+
     success: float
     seconds: float
     items: float
@@ -31,6 +33,8 @@ class Means(Record):
 
 
 class SkillError(Record):
+    """One skill's mean results in the game (`pair`) and in the simulator (`sim`)."""
+
     skill: str
     calls: int
     pair: Means
@@ -38,7 +42,10 @@ class SkillError(Record):
 
 
 def errors_by_skill(calibration: Calibration, traces: Sequence[Trace]) -> list[SkillError]:
-    """Puts the simulator in the state from before each recorded step, and runs the same skill."""
+    """Compares each skill's recorded results with simulated ones.
+
+    It puts the simulator in the state from before each recorded step, and runs the same skill.
+    """
     model = compile_model(calibration)
     recorded, simulated = defaultdict(list), defaultdict(list)
     for step in (step for trace in traces for step in transitions(trace)):

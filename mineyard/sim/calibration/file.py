@@ -65,6 +65,8 @@ class Call(NamedTuple):
 
 
 class Calibration(Record):
+    """The simulator's fitted parameters: recorded skill calls, and where things are found."""
+
     format_version: Literal[1] = 1
     world: str
     world_version: str
@@ -150,6 +152,7 @@ class Calibration(Record):
 
 
 def read_calibration(path: Path) -> Calibration:
+    """Reads and checks a calibration file. Raises `FileError`."""
     data = read_json(path, max_bytes=MAX_BYTES)
     refuse_newer(data, str(path), supported=1)
     return validate(Calibration, data, str(path))

@@ -25,11 +25,13 @@ _UNUSUAL_DISTANCE = 16
 
 
 def quantiles(values: Sequence[T]) -> list[T]:
+    """Up to `DRAWS` evenly spaced quantiles of the values, or one if all are equal."""
     draws = evenly(sorted(values), min(len(values), r.DRAWS))
     return draws[:1] if len(set(draws)) == 1 else draws
 
 
 def whole_distance(value: float) -> float:
+    """A distance in whole blocks, at most `UNSEEN`."""
     return min(round(float(value)), UNSEEN)
 
 

@@ -18,7 +18,7 @@ from mineyard.sim.layout import records as r
 from mineyard.sim.layout import tables as t
 from mineyard.sim.layout.facts import STRUCTURES
 from mineyard.sim.mechanics.surroundings import AT_SPAWN, ON_TRIP
-from mineyard.sim.mechanics.survival import MAX_ASSAULT_LENGTH, is_night, is_threatened
+from mineyard.sim.mechanics.survival import MAX_ATTACK_SECONDS, is_night, is_threatened
 from mineyard.skills.table import BUILDING_BLOCKS, methods_of
 
 _FATAL = 100
@@ -32,6 +32,7 @@ _COUNTED_TOOL = {
 
 
 def fit(traces: Sequence[Trace]) -> Calibration:
+    """Fits a calibration to traces of skills. Raises `InputError` if they hold no step to fit."""
     traces = [trace for trace in traces if trace.steps]
     steps = [transition for trace in traces for transition in transitions(trace)]
     if not steps:
@@ -62,7 +63,7 @@ def fit(traces: Sequence[Trace]) -> Calibration:
         episodes=len(traces),
         hunger_per_second=round(hunger / max(sum(s.seconds for s in hungry), 1), 5),
         harm_per_second=quantiles(
-            [round(_damage(s) / min(s.seconds, MAX_ASSAULT_LENGTH), 2) for s in assaults] or [0]
+            [round(_damage(s) / min(s.seconds, MAX_ATTACK_SECONDS), 2) for s in assaults] or [0]
         ),
         hostiles=(quantiles(nights[0] or [UNSEEN]), quantiles(nights[1] or [UNSEEN])),
         start_biomes=quantiles(world.start_biomes or ["plains"]),

@@ -26,6 +26,7 @@ def evenly(values: Sequence[T], count: int) -> list[T]:
 
 
 def compile_model(calibration: Calibration) -> Struct:
+    """A calibration as the record that compiled code reads. It is cached by its digest."""
     if calibration.digest not in _MODELS:
         model = np.zeros(1, r.MODEL)[0]
         _lay_out_world(model, calibration)

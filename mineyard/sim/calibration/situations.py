@@ -16,6 +16,7 @@ _BURIED_Y = 20
 
 @compiled
 def layer_of(y: float, depth: float) -> int:
+    """`TOP`, `BELOW` or `DEEP`, from the height and the depth under the surface."""
     if y < _HIGHEST_DEEP:
         return DEEP
     return BELOW if depth >= UNDERGROUND or y < _LOWEST_TOP else TOP
@@ -23,6 +24,7 @@ def layer_of(y: float, depth: float) -> int:
 
 @compiled
 def situation_of(has_pickaxe: bool, layer: int, way: float) -> int:
+    """The index of a call's situation. `way` is the size of the job, which falls into five bins."""
     way_bin = int(way > 4) + int(way > 12) + int(way > 24) + int(way > 48)
     return (int(has_pickaxe) * LAYERS + layer) * WAY_BINS + way_bin
 
@@ -38,7 +40,11 @@ def _nearest_site(s: Struct, among: int) -> int:
 
 @compiled
 def aim(s: Struct, skill: int) -> tuple[int, float, int]:
-    """The bank to draw a call from, or -1 with nothing to act on; the size of the job; the structure."""
+    """Finds what a skill would act on now.
+
+    It gives the bank to draw a call from, or -1 with nothing to act on; the size of the job; and the
+    structure.
+    """
     procedure, source = t.PROCEDURE[skill], t.SOURCE[skill]
     if source >= 0:
         if s.seen[source] < ABSENT and s.seen[source] <= t.RANGE[source]:

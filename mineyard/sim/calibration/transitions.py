@@ -51,7 +51,10 @@ class Transition:
 
 
 def transitions(trace: Trace) -> Iterator[Transition]:
-    """A trace's last step has no observation after it, and counts only if it was fatal."""
+    """Yields the steps of a trace that the mask allowed, as transitions.
+
+    A trace's last step has no observation after it, and counts only if it was fatal.
+    """
     if not trace.steps:
         return
     live_state, tick = LiveState(trace.task, trace.steps[0].observation), trace.initial_state.tick

@@ -25,6 +25,7 @@ def _any_of(items: tuple[str, ...], count: int = 1) -> Condition:
 
 
 def can_start(skill: Skill) -> Condition:
+    """The condition under which the mask allows a skill."""
     match skill.procedure:
         case "gather" if skill.level is not None:
             return both(_any_of(skill.methods[0].tools), [[Bound(facts.Y, -UNBOUNDED, skill.level)]])
@@ -52,6 +53,7 @@ def can_start(skill: Skill) -> Condition:
 
 
 def runs_in_macro(part: Skill) -> Condition:
+    """The condition under which a macro runs this part: it can start, and makes no armour twice."""
     lacking = [Bound(facts.owned([item]), 0, 0) for item in part.items if rules.armor_slot(item)]
     return both(can_start(part), [lacking])
 
@@ -68,7 +70,10 @@ def _can_make(methods: tuple[Method, ...]) -> Condition:
 
 
 def is_won(rule: Rule) -> Condition:
-    """Leaves out the ways to win that no skill can bring about."""
+    """The condition under which a rule holds, without the ways to win that no skill can bring about.
+
+    It raises `InputError` for a rule that uses a key outside `RULE_KEYS`.
+    """
     _refuse_unknown_keys(rule)
     if is_beyond_skills(rule):
         return []

@@ -20,18 +20,22 @@ _MAX_GROUPS = 128
 
 
 def worn(item: str) -> str:
+    """The name of the fact that a piece of armour is worn."""
     return f"worn {item}"
 
 
 def standing(station: str) -> str:
+    """The name of the fact that a station stands nearby."""
     return f"standing {station}"
 
 
 def at(place: str) -> str:
+    """The name of the fact that the bot is at a structure or in a cave."""
     return f"at {place}"
 
 
 def killed(mob: str) -> str:
+    """The name of the fact that counts the kills of a mob."""
     return f"killed {mob}"
 
 
@@ -65,11 +69,13 @@ def total(names: Iterable[str]) -> int:
 
 
 def owned(items: Iterable[str]) -> int:
-    """Held or worn."""
+    """The fact that counts these items, whether held or worn."""
     return total(name for item in items for name in (item, worn(item)) if name in INDEX)
 
 
 class Bound(NamedTuple):
+    """A check that a fact lies from `least` to `most`."""
+
     fact: int
     least: int = 1
     most: int = UNBOUNDED
@@ -81,11 +87,16 @@ ALWAYS: Condition = [[Bound(Y, -UNBOUNDED)]]
 
 
 def both(first: Condition, second: Condition) -> Condition:
+    """The condition that holds when both of two conditions do."""
     return [one + other for one in first for other in second]
 
 
 def pack(conditions: Sequence[Condition]) -> tuple[Array, Array]:
-    """Rows of fact, least, most and the row where the next alternative starts; each condition's first row."""
+    """Lays conditions out as arrays for `holds`.
+
+    It gives rows of fact, least, most and the row where the next alternative starts; and each condition's
+    first row.
+    """
     rows: list[tuple[int, ...]] = []
     starts = [0]
     for condition in conditions:
@@ -98,6 +109,7 @@ def pack(conditions: Sequence[Condition]) -> tuple[Array, Array]:
 
 @compiled
 def holds(rows: Array, start: int, end: int, facts: Array) -> bool:
+    """Whether the condition that is packed in `rows[start:end]` is true of `facts`."""
     row = start
     while row < end:
         value, following = facts[rows[row, 0]], rows[row, 3]

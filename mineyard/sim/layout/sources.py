@@ -15,6 +15,8 @@ _ACTS_ON_SOURCE = ("gather", "use", "hunt", "seek")
 
 @dataclass(frozen=True)
 class Source:
+    """A group of blocks or mobs that skills act on, such as all logs."""
+
     name: str
     """That of the first skill that acts on it."""
     kinds: tuple[str, ...]
@@ -62,5 +64,5 @@ KINDS = tuple(dict.fromkeys(kind for source in SOURCES for kind in source.kinds)
 
 
 def source_of(skill: Skill) -> int:
-    """-1 for a skill that has none."""
+    """The index in `SOURCES` of what a skill acts on, or -1."""
     return SOURCES.index(_BY_KINDS[_kinds(skill)]) if _kinds(skill) else -1

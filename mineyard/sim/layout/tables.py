@@ -23,11 +23,12 @@ from mineyard.skills.table import BUILDING_BLOCKS, SKILLS, Skill, methods_of
 
 
 def column(values: Iterable[Any], dtype: Any = np.int32) -> Array:
+    """The values as a NumPy array."""
     return np.array(list(values), dtype)
 
 
 def padded(rows: Iterable[Sequence[Any]], dtype: Any = np.int16) -> Array:
-    """Each row ends in at least one -1."""
+    """Rows of different lengths as one array, filled with -1. Each row ends in at least one -1."""
     listed = list(rows)
     entry = next((np.shape(row[0]) for row in listed if len(row)), ())
     array = np.full((len(listed), max(map(len, listed)) + 1, *entry), -1, dtype)
@@ -64,6 +65,7 @@ IN_MACRO, IN_MACRO_START = facts.pack([runs_in_macro(skill) for skill in _SKILLS
 
 
 def ways_to_make(skill: Skill) -> tuple[Method, ...]:
+    """The recipes that a skill may craft or smelt, also for an item that it then uses."""
     if skill.procedure in ("door", "use"):
         return methods_of("craft", skill.items)
     return skill.methods if skill.procedure in ("craft", "smelt") else ()

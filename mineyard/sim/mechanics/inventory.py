@@ -8,7 +8,10 @@ from mineyard.sim.layout.facts import FIRST_GROUP, ITEM_COUNT, SLOTS
 
 @compiled
 def change(s: Struct, fact: int, by: int) -> None:
-    """Keeps the groups' sums and the used slots true. What does not fit, or is not there, is left out."""
+    """Adds `by` to a fact, and keeps the groups' sums and the used slots true.
+
+    What does not fit, or is not there, is left out.
+    """
     before = s.facts[fact]
     after = max(0, before + by)
     if fact < ITEM_COUNT:
@@ -25,6 +28,7 @@ def change(s: Struct, fact: int, by: int) -> None:
 
 @compiled
 def first_held(s: Struct, fact: int) -> int:
+    """The first member of a group that is held, of which there must be one. An item gives itself."""
     if fact < FIRST_GROUP:
         return fact
     index = 0
@@ -35,6 +39,7 @@ def first_held(s: Struct, fact: int) -> int:
 
 @compiled
 def spend(s: Struct, fact: int, count: int) -> None:
+    """Removes up to `count` of an item, or of a group's members in their order."""
     while count > 0 and s.facts[fact]:
         item = first_held(s, fact)
         taken = min(count, s.facts[item])
@@ -44,6 +49,7 @@ def spend(s: Struct, fact: int, count: int) -> None:
 
 @compiled
 def put_on(s: Struct, item: int) -> None:
+    """Wears a piece of armour, and puts the one that it replaces into the inventory."""
     change(s, item, -1)
     for other in t.ARMOR:
         if t.ARMOR_SLOT[other] == t.ARMOR_SLOT[item] and s.facts[t.WORN_AS[other]]:
@@ -54,6 +60,7 @@ def put_on(s: Struct, item: int) -> None:
 
 @compiled
 def uses_left(s: Struct, kind: int) -> int:
+    """The durability that remains in all pickaxes of one kind, an index of `PICKAXE`."""
     return int(max(0, s.facts[t.PICKAXE[kind]] * t.PICKAXE_USES[kind] - s.worn_down[kind]))
 
 
@@ -76,6 +83,7 @@ def dig(s: Struct, tools: int, blocks: int) -> int:
 
 @compiled
 def pick_up_drops(s: Struct, kind: int) -> None:
+    """Rolls the drops of one kind of block or mob, and adds them to the inventory."""
     row = 0
     while t.DROPS[kind, row, 0] >= 0:
         if t.DROPS[kind, row, 3] >= 1 or roll(s) < t.DROPS[kind, row, 3]:
@@ -86,6 +94,7 @@ def pick_up_drops(s: Struct, kind: int) -> None:
 
 @compiled
 def empty_chest(s: Struct, table: int) -> None:
+    """Rolls a loot table, and adds the items to the inventory."""
     for pool in range(t.FIRST_POOL[table], t.FIRST_POOL[table + 1]):
         for _ in range(roll_between(s, t.POOL_ROLLS[pool, 0], t.POOL_ROLLS[pool, 1])):
             ticket, entry = roll_below(s, t.POOL_ROLLS[pool, 2]), 0

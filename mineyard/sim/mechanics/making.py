@@ -19,6 +19,7 @@ def _times_possible(s: Struct, recipe: int, most: int) -> int:
 
 @compiled
 def affordable(s: Struct, skill: int) -> int:
+    """The first of a skill's recipes for which the inventory has the ingredients, or -1."""
     index = 0
     while t.RECIPES_OF[skill, index] >= 0 and not _times_possible(s, t.RECIPES_OF[skill, index], 1):
         index += 1
@@ -56,6 +57,7 @@ def _use_station(s: Struct, station: int) -> None:
 
 @compiled
 def craft(s: Struct, scenario: Struct, skill: int, batches: int) -> None:
+    """Crafts up to `batches` of a skill's recipe. It puts armour on, unless holding it wins."""
     recipe = affordable(s, skill)
     _use_station(s, t.STATION[recipe])
     while batches and recipe >= 0:
@@ -72,6 +74,7 @@ def craft(s: Struct, scenario: Struct, skill: int, batches: int) -> None:
 
 @compiled
 def smeltable(s: Struct, skill: int) -> int:
+    """How many items the skill can smelt, given the ingredients and the fuel."""
     inputs = capacity = index = 0
     while t.RECIPES_OF[skill, index] >= 0:
         inputs += _times_possible(s, t.RECIPES_OF[skill, index], t.AMOUNT[skill])
@@ -83,6 +86,7 @@ def smeltable(s: Struct, skill: int) -> int:
 
 @compiled
 def smelt(s: Struct, skill: int) -> None:
+    """Smelts as many items as the skill, the ingredients and the fuel allow."""
     left, recipe = t.AMOUNT[skill], affordable(s, skill)
     _use_station(s, t.STATION[recipe])
     for fuel in range(len(t.FUEL)):
@@ -111,6 +115,7 @@ def use_up(s: Struct, scenario: Struct, skill: int) -> None:
 
 @compiled
 def eat(s: Struct, most: int) -> None:
+    """Eats up to `most` items, the best first, until the food bar is full."""
     for meal in range(len(t.MEALS)):
         while most and s.facts[FOOD] < MAX_FOOD and s.facts[t.MEALS[meal, 0]]:
             change(s, t.MEALS[meal, 0], -1)
@@ -121,6 +126,7 @@ def eat(s: Struct, most: int) -> None:
 
 @compiled
 def discard(s: Struct) -> None:
+    """Throws away all junk."""
     for item in range(ITEM_COUNT):
         if s.facts[item] > t.KEPT[item]:
             change(s, item, t.KEPT[item] - s.facts[item])

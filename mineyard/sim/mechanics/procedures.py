@@ -16,28 +16,30 @@ from mineyard.sim.mechanics.surroundings import (
     SITE_COUNT,
     TRIP,
     choose_kind,
+    draw_rock_sources,
+    draw_surface_sources,
     look,
-    survey_land,
-    survey_rock,
 )
-from mineyard.sim.mechanics.survival import is_threatened, pass_time, suffer_mobs
+from mineyard.sim.mechanics.survival import is_threatened, pass_time, take_mob_damage
 from mineyard.skills.mask import UNDERGROUND
 
 _LOWEST_FLOOR = -63
 # Once the last pickaxe has broken: vanilla's time for stone by hand, and the bot's deadline for a move.
 SECONDS_BY_HAND = 7.5
-_PATIENCE = 600.0
+_MAX_DIG_SECONDS = 600.0
 _BESIDE = 2.0
 _SAME_PATCH = 12.0
 
 
 @compiled
 def allows(s: Struct, skill: int) -> bool:
+    """Whether the mask allows a skill in the episode `s`."""
     return holds(t.MASK, t.MASK_START[skill], t.MASK_START[skill + 1], s.facts)
 
 
 @compiled
 def run(s: Struct, scenario: Struct, model: Struct, skill: int) -> None:
+    """Runs a skill or a macro in the episode `s`, and sets `s.result`."""
     s.took, s.began_in, s.just_looted = 0, s.biome, -1
     if not allows(s, skill):
         s.result = r.NOT_ALLOWED
@@ -70,14 +72,14 @@ def _attempt(s: Struct, scenario: Struct, model: Struct, skill: int) -> int:
     _pick_up_extras(s, model, call, effort)
     by_hand = blocks - dig(s, t.ANY_PICKAXE, blocks)
     progress = 1.0
-    if seconds + by_hand * SECONDS_BY_HAND > _PATIENCE and by_hand:
-        progress = 1 - (by_hand - max(_PATIENCE - seconds, 0) / SECONDS_BY_HAND) / blocks
-        seconds, succeeded = _PATIENCE, False
+    if seconds + by_hand * SECONDS_BY_HAND > _MAX_DIG_SECONDS and by_hand:
+        progress = 1 - (by_hand - max(_MAX_DIG_SECONDS - seconds, 0) / SECONDS_BY_HAND) / blocks
+        seconds, succeeded = _MAX_DIG_SECONDS, False
     else:
         seconds += by_hand * SECONDS_BY_HAND
 
     if is_threatened(s) and t.SOURCE[skill] != t.THREAT:
-        suffer_mobs(s, model, seconds)
+        take_mob_damage(s, model, seconds)
     if site < 0 or not s.disarmed >> site & 1:
         s.health -= model.calls[call, r.DAMAGE]
     kind = s.kind[t.SOURCE[skill]]
@@ -126,7 +128,7 @@ def _travel(s: Struct, model: Struct, skill: int, call: int, site: int, scale: f
             s.land = model.next_biomes[s.land, roll_below(s, r.DRAWS)]
         if on_top:
             s.ground = model.grounds[s.land, roll_below(s, r.DRAWS)]
-        survey_land(s, model, ON_TRIP)
+        draw_surface_sources(s, model, ON_TRIP)
 
     if on_top:
         level = s.ground - max(end_depth, 0)
@@ -146,7 +148,7 @@ def _travel(s: Struct, model: Struct, skill: int, call: int, site: int, scale: f
         for other in range(SITE_COUNT):
             s.facts[AT + other] = 0
     if moved >= SHIFT:
-        survey_rock(s, model)
+        draw_rock_sources(s, model)
     if arrived and site >= 0:
         s.facts[AT + site] = 1
 

@@ -24,16 +24,19 @@ _BLACKSMITH_FROM_VILLAGE = 12
 
 @compiled
 def band_of(y: int) -> int:
+    """The index of the band of heights that holds `y`."""
     return min(max((y - MIN_Y) // BAND_HEIGHT, 0), BANDS - 1)
 
 
 @compiled
 def distance_to(s: Struct, site: int) -> float:
+    """The distance on the map from the bot to a structure."""
     return math.sqrt((s.sites[site, 0] - s.x) ** 2 + (s.sites[site, 1] - s.z) ** 2)
 
 
 @compiled
 def put_site(s: Struct, site: int, distance: float) -> None:
+    """Places an unlooted structure at a distance from the bot, in a random direction."""
     angle = roll(s) * math.tau
     s.sites[site, 0], s.sites[site, 1] = s.x + distance * math.cos(angle), s.z + distance * math.sin(angle)
     s.looted &= ~(1 << site)
@@ -44,7 +47,8 @@ def put_site(s: Struct, site: int, distance: float) -> None:
 
 
 @compiled
-def survey_land(s: Struct, model: Struct, when: int) -> None:
+def draw_surface_sources(s: Struct, model: Struct, when: int) -> None:
+    """Draws the distances to surface sources, and new structures. `when` is `AT_SPAWN` or `ON_TRIP`."""
     for source in range(SOURCE_COUNT):
         if t.HABITAT[source] == SURFACE:
             s.reach[source] = model.on_land[source, s.land, when, roll_below(s, DRAWS)]
@@ -61,12 +65,14 @@ def survey_land(s: Struct, model: Struct, when: int) -> None:
 
 @compiled
 def choose_kind(s: Struct, source: int, commonest: bool) -> None:
+    """Picks which of a source's blocks or mobs is there: the biome's commonest, or one at random."""
     choice = 0 if commonest else roll_below(s, t.NATIVE_COUNT[source, s.land])
     s.kind[source] = t.NATIVE_KINDS[source, s.land, choice]
 
 
 @compiled
-def survey_rock(s: Struct, model: Struct) -> None:
+def draw_rock_sources(s: Struct, model: Struct) -> None:
+    """Draws the distances to the sources in the rock, at the bot's height."""
     band = band_of(s.facts[Y])
     for source in range(SOURCE_COUNT):
         if t.HABITAT[source] == ROCK:
@@ -78,7 +84,7 @@ def survey_rock(s: Struct, model: Struct) -> None:
 
 @compiled
 def look(s: Struct) -> None:
-    """Brings all that follows from the position up to date."""
+    """Updates all that follows from the position: the biome, nearby structures, and what is in sight."""
     y = s.facts[Y]
     s.biome = s.cavern if s.cavern >= 0 and y <= t.CAVE_TOP[s.cavern] else s.land
     s.nearby = 0

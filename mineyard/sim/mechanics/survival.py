@@ -18,7 +18,7 @@ from mineyard.sim.layout.records import DRAWS
 from mineyard.sim.mechanics.surroundings import choose_kind
 
 THREAT_DISTANCE = 16
-MAX_ASSAULT_LENGTH = 20
+MAX_ATTACK_SECONDS = 20
 """A mob that is near does harm for at most this many seconds of a skill."""
 PEACEFUL, EASY, NORMAL, HARD = DIFFICULTY_IDS.values()
 # Vanilla's numbers.
@@ -30,25 +30,29 @@ _SHARE_STOPPED_PER_ARMOR_POINT = 0.04
 
 @compiled
 def is_night(s: Struct) -> bool:
+    """Whether it is night in the episode `s`."""
     return bool(NIGHTFALL <= s.time_of_day < DAWN)
 
 
 @compiled
 def is_threatened(s: Struct) -> bool:
+    """Whether a hostile mob is close, and the bot has no shelter."""
     return bool(s.seen[t.THREAT] <= THREAT_DISTANCE and not s.facts[SHELTERED])
 
 
 @compiled
-def suffer_mobs(s: Struct, model: Struct, seconds: float) -> None:
+def take_mob_damage(s: Struct, model: Struct, seconds: float) -> None:
+    """Takes off the health that mobs cost in so many seconds, less what armour stops."""
     points = 0
     for index in range(len(t.ARMOR)):
         points += t.ARMOR_POINTS[index] * s.facts[t.WORN_AS[t.ARMOR[index]]]
-    harm = model.harm_per_second[roll_below(s, DRAWS)] * min(seconds, MAX_ASSAULT_LENGTH)
+    harm = model.harm_per_second[roll_below(s, DRAWS)] * min(seconds, MAX_ATTACK_SECONDS)
     s.health -= harm * (1 - _SHARE_STOPPED_PER_ARMOR_POINT * points)
 
 
 @compiled
 def pass_time(s: Struct, scenario: Struct, model: Struct, seconds: float, resting: bool) -> None:
+    """Advances the clock, with what time brings: monsters, hunger and healing."""
     s.seconds += seconds
     s.took += seconds
     if scenario.daylight_cycle:

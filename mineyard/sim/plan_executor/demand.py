@@ -58,6 +58,7 @@ _FUEL = t.column((RESOURCES.index(name), rules.burn_ticks(item)) for name, item 
 
 
 def lay_out(items: Mapping[str, int]) -> Array:
+    """Item counts as an array with an entry for each of `RESOURCES`."""
     counts = count_resources(items)
     return t.column(counts[name] for name in RESOURCES)
 
@@ -175,7 +176,10 @@ def _is_short(s: Struct, needed: Array, skill: int) -> bool:
 
 @compiled
 def wants_more(s: Struct, plan: Array, position: int, goal: Array, needed: Array, trial: Array) -> bool:
-    """`needed` and `trial` are room to work in."""
+    """Whether the plan's step at `position` must be repeated for the later steps or the goal.
+
+    `needed` and `trial` are scratch arrays.
+    """
     skill = plan[position]
     if not YIELDS[skill]:
         return False

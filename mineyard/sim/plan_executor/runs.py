@@ -14,9 +14,9 @@ from mineyard.sim.mechanics.surroundings import (
     AT_SPAWN,
     SITE_COUNT,
     SOURCE_COUNT,
+    draw_rock_sources,
+    draw_surface_sources,
     look,
-    survey_land,
-    survey_rock,
 )
 from mineyard.sim.mechanics.survival import pass_time
 from mineyard.sim.plan_executor.demand import RESOURCE_COUNT, wants_more
@@ -58,10 +58,17 @@ NEVER = MAX_PLAN_STEPS + 1
 
 
 @compiled
-def set_out(
+def prepare_start(
     episodes: Array, scenarios: Array, models: Array, place: tuple[int, int, int], held: Array
 ) -> None:
-    """Here and in `follow`, a record comes in an array of one, which Python hands over many times faster."""
+    """Prepares the episode `START`, from which each run of a plan begins.
+
+    Here and in `follow`, a record comes in an array of one, which Python hands over many times faster.
+
+    Args:
+        place: The biome, the structures' bits and the height.
+        held: Facts and their counts, alternating.
+    """
     s, scenario, model = episodes[START], scenarios[0], models[0]
     scenario.biome, scenario.structures, scenario.y = place
     begin(s, scenario, model, wide(0), flag(False))
@@ -98,9 +105,9 @@ def _explore(s: Struct, scenario: Struct, model: Struct, skill: int, sought: int
             legs, s.land, s.ground = _LEGS_TO_OTHER_LAND, _WOODED, model.grounds[_WOODED, 0]
             for site in range(SITE_COUNT):
                 s.sites[site, 0] = r.ABSENT
-            survey_land(s, model, AT_SPAWN)
+            draw_surface_sources(s, model, AT_SPAWN)
         s.facts[Y], s.facts[DEPTH] = s.ground, 0
-        survey_rock(s, model)
+        draw_rock_sources(s, model)
     for station in range(len(t.STATION_ITEM)):
         s.stations[station, 0] = r.ABSENT
     for site in range(SITE_COUNT):
@@ -173,6 +180,7 @@ def follow_until(
     end: int,
     empty: bool,
 ) -> None:
+    """Runs a plan's steps before `end` once, in the episode `NOW`. With `empty`, chests hold nothing."""
     episodes[NOW] = episodes[START]
     s, scenario, model, state = episodes[NOW], scenarios[0], models[0], states[0]
     state.position, state.result, state.won_after, state.skipped = 0, r.OK, 0, False
@@ -184,9 +192,10 @@ def follow_until(
 def follow(
     episodes: Array, scenarios: Array, models: Array, states: Array, plan: Array, goal: Array, draws: int
 ) -> tuple[float, float, float, float, float]:
-    """Gives the fields of `mineyard.planning.simulation.Odds`.
+    """Runs a plan once for each of `draws` draws of luck.
 
-    It leaves `state` and the episode `NOW` as the commonest way to fail did, or else as the last draw did.
+    Gives the fields of `mineyard.planning.simulation.Odds`. It leaves `state` and the episode `NOW` as the
+    commonest way to fail did, or else as the last draw did.
     """
     s, scenario, model, state = episodes[NOW], scenarios[0], models[0], states[0]
     first_luck, empty = wide(0), draws == EMPTY_CHESTS

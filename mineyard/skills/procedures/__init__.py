@@ -10,6 +10,7 @@ from mineyard.skills.table import Skill
 
 
 def run_skill(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Runs a skill's procedure, or returns at once with the reason why it cannot start."""
     return obstacle(skill, context.seen) or (yield from _PROCEDURES[skill.procedure](context, skill))
 
 

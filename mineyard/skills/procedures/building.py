@@ -40,6 +40,7 @@ def _clear(context: SkillContext, home: Cell, place: str, offset: Cell) -> Routi
 
 
 def return_to(context: SkillContext, home: Cell) -> Routine[None]:
+    """Walks back to the cell `home`, unless the bot stands in it."""
     if context.seen.position.block() != home:
         yield from context.do("Back to where I stood.", "move_to", x=home[0], y=home[1], z=home[2])
 
@@ -79,6 +80,7 @@ def set_down(context: SkillContext, item: str, *, tall: bool = False) -> Routine
 
 
 def place(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Places one of the skill's items: at the feet if it is not solid, or else beside the bot."""
     item = context.first_held(skill.items) or skill.items[0]
     # A torch at the bot's own feet leaves a shelter's walls whole.
     if not rules.BLOCKS[item].solid and context.seen.adjacent["feet"] in _FREE - {"water"}:
@@ -118,5 +120,6 @@ def enclose(context: SkillContext, skill: Skill | None = None) -> Routine[Outcom
 
 
 def is_enclosed(context: SkillContext) -> bool:
+    """Whether the bot has a floor, a roof, and walls two blocks high on all four sides."""
     cells = ["below", "above", *SIDES, *(f"{side}_head" for side in SIDES)]
     return all(_is_wall(context.seen.adjacent[cell]) for cell in cells)

@@ -13,6 +13,7 @@ _SAME_PATCH = 12
 
 
 def gather(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Mines up to `skill.amount` of the skill's blocks: the nearest, and then those close by."""
     outcome = not_found(skill.blocks[0])
     gathered = failures = 0
     while gathered < skill.amount and failures < _MAX_FAILURES and not obstacle(skill, context.seen):
@@ -26,6 +27,7 @@ def gather(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def hunt(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Kills the nearest of the skill's mobs."""
     mob = next((mob for mob in context.seen.mobs if mob.name in skill.mobs), None)
     if mob is None:
         return not_found(" or ".join(skill.mobs))
@@ -33,6 +35,7 @@ def hunt(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def use(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Right-clicks a mob with the skill's item, or up to `skill.amount` of the skill's blocks."""
     if skill.mobs:
         if not any(mob.name in skill.mobs for mob in context.seen.mobs):
             return not_found(skill.mobs[0])
@@ -46,6 +49,7 @@ def use(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def loot(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Empties up to `skill.amount` chests of the skill's structure, or else of the nearest one."""
     landmark = landmark_for(context, skill.structures, or_any=True)
     if landmark is None:
         return not_found("structure")
@@ -62,6 +66,7 @@ def loot(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def disarm(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Mines a trap's pressure plate, and goes to the structure first if none is in range."""
     if not context.seen.nearest(*skill.blocks) and (temple := landmark_for(context, skill.structures)):
         yield from go_to(context, temple)
     plate = context.seen.nearest(*skill.blocks)

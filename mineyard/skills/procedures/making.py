@@ -12,6 +12,7 @@ from mineyard.skills.table import Skill, methods_of
 
 
 def take_along(context: SkillContext, station: str) -> Routine[None]:
+    """Mines the nearest such station to carry it, if the bot has the tool for that."""
     tools = tuple(rules.BLOCKS[station].tools)
     standing = context.seen.nearest(station)
     if standing and (not tools or context.first_held(tools)):
@@ -55,10 +56,13 @@ def _craft(context: SkillContext, methods: tuple[Method, ...], batches: int) -> 
 
 
 def craft(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Crafts up to `skill.amount` batches of the skill's item."""
     return (yield from _craft(context, skill.methods, skill.amount))
 
 
 def smelt(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Smelts up to `skill.amount` items, as far as the ingredients and the fuel last."""
+
     def work() -> Routine[Outcome]:
         left = skill.amount
         outcome = Outcome.of("interrupted", "The ingredients were used up on the way.")
@@ -80,12 +84,14 @@ def smelt(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def hold_or_craft(context: SkillContext, items: tuple[str, ...]) -> Routine[Outcome]:
+    """Crafts one of these items, unless the inventory has one already."""
     if context.first_held(items):
         return done("Already held.")
     return (yield from _craft(context, methods_of("craft", items), 1))
 
 
 def door(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Places a door beside the bot, and crafts one first if it has none."""
     home = context.seen.position.block()
     outcome = yield from hold_or_craft(context, skill.items)
     yield from return_to(context, home)

@@ -26,6 +26,10 @@ def _heading(leg: int) -> tuple[int, int]:
 
 
 def roam(context: SkillContext, why: str, *, tunnel: bool = False) -> Routine[Outcome]:
+    """Travels one leg of a search, over the surface or, with `tunnel`, at the present height.
+
+    `why` is the thought that goes with the move.
+    """
     x, y, z = context.seen.position.block()
     dx, dz = _heading(context.legs_explored)
     context.legs_explored += 1
@@ -35,11 +39,15 @@ def roam(context: SkillContext, why: str, *, tunnel: bool = False) -> Routine[Ou
 
 
 def explore(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Travels one leg of a search. Deep underground it tunnels."""
     return (yield from roam(context, "", tunnel=context.seen.depth > DEEP))
 
 
 def dig_to(context: SkillContext, level: int, why: str) -> Routine[Outcome]:
-    """Lava may lie where the shaft would end, so it tries to the side as well."""
+    """Digs up or down to the height `level`, with `why` as its thought.
+
+    Lava may lie where the shaft would end, so it tries to the side as well.
+    """
     for dx, dz in ((0, 0), (8, 0), (0, 12)):
         x, _, z = context.seen.position.block()
         outcome = yield from context.do(why, "move_to", x=x + dx, y=level, z=z + dz)
@@ -49,11 +57,13 @@ def dig_to(context: SkillContext, level: int, why: str) -> Routine[Outcome]:
 
 
 def descend(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Digs down to the skill's level."""
     assert skill.level is not None
     return (yield from dig_to(context, skill.level, ""))
 
 
 def ascend(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Goes up to the surface."""
     x, _, z = context.seen.position.block()
     return (yield from context.do("", "move_to", x=x, z=z))
 
@@ -68,6 +78,7 @@ def approach_cave(context: SkillContext) -> Routine[Outcome]:
 
 
 def cave(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Searches for a cave and enters it, in up to `skill.amount` moves."""
     for _ in range(skill.amount):
         aimed = context.seen.nearest("cave_air")
         outcome = yield from approach_cave(context)
@@ -77,6 +88,7 @@ def cave(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 
 
 def seek(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Walks to one of the skill's mobs, after searching for up to `skill.amount` legs."""
     for legs in range(skill.amount + 1):
         if mob := next((mob for mob in context.seen.mobs if mob.name in skill.mobs), None):
             return (yield from context.do("", "move_to", x=math.floor(mob.x), z=math.floor(mob.z)))
@@ -88,6 +100,7 @@ def seek(context: SkillContext, skill: Skill) -> Routine[Outcome]:
 def landmark_for(
     context: SkillContext, structures: tuple[str, ...], *, or_any: bool = False
 ) -> Landmark | None:
+    """The nearest structure of these kinds. With `or_any`, one of another kind will do."""
     nearby = context.seen.structures
     return next(
         (mark for mark in nearby if mark.name in structures), nearby[0] if nearby and or_any else None
@@ -95,7 +108,7 @@ def landmark_for(
 
 
 def chest_of(context: SkillContext, landmark: Landmark) -> Sighting | None:
-    """Its unopened chest that is nearest to its middle."""
+    """The structure's unopened chest that is nearest to its middle, or None."""
 
     def gap(chest: Sighting) -> float:
         return math.hypot(chest.x - landmark.x, chest.z - landmark.z)
@@ -106,6 +119,7 @@ def chest_of(context: SkillContext, landmark: Landmark) -> Sighting | None:
 
 
 def go_to(context: SkillContext, landmark: Landmark) -> Routine[Outcome]:
+    """Travels to a structure. For one underground, it digs down to a chest."""
     why = f"Heading for the {landmark.name}."
     if not rules.STRUCTURES[landmark.name].underground:
         return (yield from context.do(why, "move_to", x=landmark.x, z=landmark.z))
@@ -120,6 +134,7 @@ def go_to(context: SkillContext, landmark: Landmark) -> Routine[Outcome]:
 
 
 def visit(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Travels to the skill's structure. It looks for a blacksmith in a village."""
     landmark = landmark_for(context, skill.structures, or_any=skill.or_any)
     if (
         landmark is None

@@ -15,15 +15,18 @@ _DUMP_DISTANCE = 4
 
 
 def wait(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Waits for `skill.amount` seconds."""
     return (yield from context.do("", "wait", seconds=skill.amount))
 
 
 def best_food(context: SkillContext) -> str | None:
+    """The food in the inventory that fills most, or None."""
     held = rules.FOODS.keys() & context.seen.inventory
     return max(sorted(held), key=rules.FOODS.__getitem__, default=None)
 
 
 def eat(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Eats up to `skill.amount` items, the best first, until the food bar is full."""
     for _ in range(skill.amount):
         food = best_food(context)
         if food is None or context.seen.food >= MAX_FOOD:
@@ -42,6 +45,7 @@ def _useful() -> frozenset[str]:
 
 
 def junk_in(held: Mapping[str, int]) -> dict[str, int]:
+    """What can be thrown away: items that are of no use, and building blocks beyond one stack."""
     surplus = {item: held[item] - MAX_STACK_SIZE for item in _BULK if held.get(item, 0) > MAX_STACK_SIZE}
     return surplus | {item: count for item, count in held.items() if item not in _useful()}
 
@@ -65,4 +69,5 @@ def throw_away(context: SkillContext, keep: frozenset[str] = frozenset()) -> Rou
 
 
 def discard(context: SkillContext, skill: Skill) -> Routine[Outcome]:
+    """Throws away all junk."""
     return (yield from throw_away(context))

@@ -32,6 +32,12 @@ HEAP_FLAGS = ("--max-old-space-size=384", "--max-semi-space-size=16")
 
 
 class Bridge:
+    """Starts the Node process that runs the bots, and sends it requests over a WebSocket.
+
+    Args:
+        mode: `embedded` runs our own server in that process too; with `remote` the bots join another.
+    """
+
     def __init__(self, mode: Mode) -> None:
         self.secret = secrets.token_urlsafe(24)
         self._ids = itertools.count(1)

@@ -288,6 +288,7 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def tool_spec(name: str) -> ActionSpec:
+    """A tool's description and the JSON Schema of its arguments, as a model is offered them."""
     schema = TOOLS[name].model_json_schema()
     del schema["title"]
     for argument in schema["properties"].values():
@@ -300,7 +301,7 @@ def tool_spec(name: str) -> ActionSpec:
 
 
 def check_call(action: Action) -> Tool | Outcome:
-    """The call's checked arguments, or the agent's fault."""
+    """Checks a tool call. Gives its parsed arguments, or the outcome that says what is wrong."""
     if action.tool not in TOOLS:
         hint = did_you_mean(action.tool, TOOLS)
         return Outcome.of("unknown_tool", f"No tool is named {action.tool[:64]!r}.{hint}")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from mineyard.core.minecraft_versions import Release
 from mineyard.core.observation import Cell
 from mineyard.errors import PlatformError
-from mineyard.worlds.console.nbt import Ask, Body, Stack, read_body, read_items
+from mineyard.worlds.console.nbt import Ask, PlayerData, Stack, read_items, read_player
 from mineyard.worlds.console.rcon import Rcon
 
 _COLOUR_CODE = re.compile(r"§.")
@@ -15,10 +15,13 @@ _LOCATED = re.compile(r"is at \[(-?\d+), (~|-?\d+), (-?\d+)\]")
 
 
 def words(cell: tuple[float, ...]) -> str:
+    """Coordinates as a command takes them: `1 64 -3`."""
     return " ".join(map(str, cell))
 
 
 class Console:
+    """Runs commands on a server over RCON, in its release's syntax, and parses the replies."""
+
     def __init__(self, rcon: Rcon, release: Release) -> None:
         self.release = release
         self._rcon = rcon
@@ -36,8 +39,8 @@ class Console:
             return match
         raise PlatformError(f"The server answered `{command}` with: {reply[:300] or 'nothing'}")
 
-    def body(self, username: str) -> Body:
-        return read_body(self._tags_of(f"entity {username}"), self.release)
+    def body(self, username: str) -> PlayerData:
+        return read_player(self._tags_of(f"entity {username}"), self.release)
 
     def food(self, username: str) -> int:
         """Quicker than `body`, which takes Paper many commands."""

@@ -12,6 +12,13 @@ from mineyard.worlds.console.commands import Console
 
 
 class Disturber:
+    """Applies disturbances to one player, and reports each as an event.
+
+    Args:
+        look: Gives the player's present observation.
+        settle: Lets so many ticks pass.
+    """
+
     def __init__(
         self, console: Console, username: str, look: Callable[[], Observation], settle: Callable[[int], None]
     ) -> None:

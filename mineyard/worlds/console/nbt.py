@@ -26,12 +26,16 @@ _PLAYER = {
 
 
 class Stack(NamedTuple):
+    """So many of one item, in a slot."""
+
     item: str
     amount: int
 
 
 @dataclass(frozen=True)
-class Body:
+class PlayerData:
+    """A player's position, health, food and items, as the server has them."""
+
     position: tuple[float, float, float]
     health: float
     food: int
@@ -40,7 +44,8 @@ class Body:
     worn: list[str]
 
 
-def read_body(ask: Ask, release: Release) -> Body:
+def read_player(ask: Ask, release: Release) -> PlayerData:
+    """Reads a player's NBT. `ask` gives the server's reply for one NBT path."""
     player = _read(ask, "", _PLAYER)
     tags = {stack["Slot"]: stack for stack in player.get("Inventory", [])}
     slots = NBT_ARMOR_SLOTS | {"offhand": NBT_OFFHAND_SLOT}
@@ -49,7 +54,7 @@ def read_body(ask: Ask, release: Release) -> Body:
     worn = [stacks.pop(slot).item for slot in NBT_ARMOR_SLOTS.values() if slot in stacks]
     held = stacks.get(player["SelectedItemSlot"])
     x, y, z = player["Pos"]
-    return Body(
+    return PlayerData(
         (x, y, z),
         player["Health"],
         player["foodLevel"],
@@ -60,6 +65,7 @@ def read_body(ask: Ask, release: Release) -> Body:
 
 
 def read_items(ask: Ask, release: Release) -> list[Stack]:
+    """Reads the stacks in a chest. `ask` gives the server's reply for one NBT path."""
     return [_stack(tag, release) for tag in _read(ask, "Items", [_STACK]) or []]
 
 

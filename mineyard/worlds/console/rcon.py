@@ -12,6 +12,8 @@ _TIMEOUT_SECONDS = 120
 
 
 class Rcon:
+    """A logged-in RCON connection, which runs one command at a time. Raises `PlatformError`."""
+
     def __init__(self, host: str, port: int, password: str) -> None:
         self._address = f"{host}:{port}"
         self._ids = itertools.count(1)

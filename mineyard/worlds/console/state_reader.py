@@ -31,6 +31,7 @@ def _counted_mobs(task: Task) -> list[str]:
 
 
 def start_counting(console: Console, tasks: Iterable[Task]) -> None:
+    """Adds the scoreboard objectives that count deaths, damage, and the kills that the tasks need."""
     console.start_count(_DEATHS, "deathCount")
     console.start_count(_PLAYER_KILLS, "playerKillCount")
     console.start_count(_DAMAGE, "minecraft.custom:minecraft.damage_dealt")
@@ -39,6 +40,8 @@ def start_counting(console: Console, tasks: Iterable[Task]) -> None:
 
 
 class StateReader:
+    """Builds one player's `State` from what the server's console reports."""
+
     def __init__(self, console: Console, username: str, task: Task, landmarks: Landmarks) -> None:
         self._console = console
         self._username = username

@@ -13,6 +13,12 @@ _MAX_LIFT = 24
 
 
 class TaskSetup:
+    """Applies a task's `Setup`: game rules, time and weather, position, items and mobs.
+
+    Args:
+        settle: Lets so many ticks pass.
+    """
+
     def __init__(self, console: Console, settle: Callable[[int], None]) -> None:
         """`settle` lets the bots come to rest, and then that many ticks pass."""
         self._console = console

@@ -25,6 +25,8 @@ _STRUCTURE_GAP = 32
 
 @dataclass(frozen=True)
 class ServerAddress:
+    """Where a server takes players and RCON connections, and the RCON password."""
+
     host: str
     port: int
     rcon_port: int
@@ -32,11 +34,14 @@ class ServerAddress:
 
 
 def check_findable(task: Task) -> None:
+    """Raises `InputError` if the task needs a structure that `/locate` cannot find."""
     if unnamed := [name for name in task.setup.structures if not rules.STRUCTURES[name].locate]:
         raise InputError(f"{task.id} asks for a {unnamed[0]}, which a real server cannot be searched for.")
 
 
 class RealWorld(MinecraftWorld):
+    """The base of worlds on a vanilla or Paper server, which run in real time."""
+
     _mode = "remote"
 
     @property
@@ -68,6 +73,7 @@ class RealWorld(MinecraftWorld):
 
 
 def scattered(seed: int) -> Iterator[tuple[int, int]]:
+    """Yields the x and z of the places to try for an episode, the same ones for the same seed."""
     dice = random.Random(seed)
     for _ in range(_MAX_SITES):
         yield dice.randint(-_SPREAD_BLOCKS, _SPREAD_BLOCKS), dice.randint(-_SPREAD_BLOCKS, _SPREAD_BLOCKS)

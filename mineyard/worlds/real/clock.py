@@ -12,7 +12,10 @@ _OBJECTIVE, _HOLDER = "mineyard_match", "holder"
 
 
 class RealClock:
-    """It marks the server as this match's, so that a match which was taken over ends as an error."""
+    """Freezes a real server's time between tool calls, and lets it run during them.
+
+    It marks the server as this match's, so that a match which was taken over ends as an error.
+    """
 
     def __init__(self, console: Console) -> None:
         self._console = console

@@ -58,7 +58,7 @@ class ExternalWorld(RealWorld):
 
 
 def ask_release(address: ServerAddress) -> Release:
-    """As the game's server list does."""
+    """Asks a server for its version with a status ping, as the game's server list does."""
     from mcstatus import JavaServer
 
     place = f"{address.host}:{address.port}"

@@ -21,12 +21,16 @@ def token_for(authorization: str) -> ApiToken | None:
 
 
 def headers_of(scope: dict[str, Any]) -> dict[str, str]:
+    """An ASGI scope's headers, as text."""
     return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
 
 
 @database_sync_to_async
 def user_of(headers: dict[str, str]) -> Any:
-    """For what comes before Django's own handling of a request, or has none."""
+    """The user whom a token or a session cookie in these headers stands for.
+
+    It is for what comes before Django's own handling of a request, or has none.
+    """
     if "authorization" in headers:
         token = token_for(headers["authorization"])
         return token and token.user

@@ -26,6 +26,8 @@ HEADER_ON_A_PAGE = (
 
 
 class Gate(MiddlewareMixin):
+    """The middleware that finds out who is asking, and checks their role and their rate limits."""
+
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
         assert request.resolver_match is not None
         if request.resolver_match.view_name == "health":
@@ -94,6 +96,7 @@ def _unknown(request: HttpRequest, advice: str) -> HttpResponse:
 
 
 def refuse(request: HttpRequest, status: HTTPStatus, reason: str) -> HttpResponse:
+    """A refusal with this status and reason: JSON for an API call, and otherwise a page."""
     if _is_call(request):
         return JsonResponse({"detail": reason}, status=status)
     title = {HTTPStatus.FORBIDDEN: "Not allowed", HTTPStatus.NOT_FOUND: "Nothing here"}.get(status)

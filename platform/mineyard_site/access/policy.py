@@ -20,6 +20,7 @@ MEMBERS_PERMISSIONS = {"runs.view_task", "runs.add_task", "runs.change_task", "r
 
 
 def least_role(method: str, path: str, route: ResolverMatch) -> Role:
+    """The lowest role that may make this request."""
     if route.view_name in OPEN:
         return Role.NOBODY
     for prefix, role in LEAST_ROLES_BY_PREFIX.items():
@@ -31,4 +32,5 @@ def least_role(method: str, path: str, route: ResolverMatch) -> Role:
 
 
 def refusal(role: Role, least: Role) -> str:
+    """The message for a user whose `role` is below `least`."""
     return f"This is for {least.name.lower()}s, and your role is {role.name.lower()}. An admin can change it."

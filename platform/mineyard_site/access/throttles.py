@@ -36,6 +36,8 @@ _redis_away_until = 0.0
 
 
 class ThrottledError(Exception):
+    """A rate limit is reached. It may be tried again after `seconds`."""
+
     def __init__(self, rule: str, seconds: int) -> None:
         wait = f"{seconds} s" if seconds <= 90 else f"{math.ceil(seconds / 60)} minutes"
         super().__init__(f"{rule} Try again in {wait}.")
@@ -50,7 +52,7 @@ class _Count(NamedTuple):
 
 @dataclass(frozen=True)
 class Limit:
-    """Its period begins with the first request that it counts."""
+    """At most `most` requests in `seconds`. A period begins with the first request that it counts."""
 
     most: int
     seconds: int
@@ -95,10 +97,12 @@ GUESSES_AT_A_NAME = Limit(100, 900, "Too many wrong passwords for this user, fro
 
 
 def count_call(user: User) -> None:
+    """Counts a user's API call. Raises `ThrottledError` past the limit."""
     Limit(settings.API_CALLS_A_MINUTE, 60, "A user may make {most:,} API calls a minute.").count(user.pk)
 
 
 def count_anonymous(address: str) -> None:
+    """Counts a request from someone who is not signed in. Raises `ThrottledError` past the limit."""
     ANONYMOUS.count(_network(address))
 
 

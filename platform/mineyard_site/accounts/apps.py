@@ -9,6 +9,8 @@ def _purge_expired_sessions(request: HttpRequest, **_: object) -> None:
 
 
 class AccountsConfig(AppConfig):
+    """The app of users, roles, tokens and invitations."""
+
     name = "mineyard_site.accounts"
 
     def ready(self) -> None:

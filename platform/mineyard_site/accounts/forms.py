@@ -16,6 +16,8 @@ MAX_NAME_LENGTH = 40
 
 
 class SignInForm(auth.AuthenticationForm):
+    """The form for signing in with a password."""
+
     error_messages = {"invalid_login": "That user name and password do not match."}
 
     def clean(self) -> dict[str, Any]:
@@ -25,6 +27,8 @@ class SignInForm(auth.AuthenticationForm):
 
 
 class JoinForm(auth.UserCreationForm[User]):
+    """The form with which an invited person makes their account."""
+
     # ASCII, so that no name on the leaderboard passes for another.
     username = forms.CharField(
         label="User name",
@@ -45,6 +49,8 @@ class JoinForm(auth.UserCreationForm[User]):
 
 
 class PasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]  # Only its stub is generic.
+    """The form that sets a user's password. With `asks_current`, it needs the present one."""
+
     current = forms.CharField(
         label="Current password",
         strip=False,
@@ -68,6 +74,8 @@ class PasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]  # Only its 
 
 
 class TokenForm(forms.Form):
+    """The form that creates an API token."""
+
     name = forms.CharField(max_length=60, widget=forms.TextInput({"placeholder": "What it is for"}))
     days = forms.TypedChoiceField(
         label="Expires",
@@ -82,6 +90,8 @@ class TokenForm(forms.Form):
 
 
 class InvitationForm(forms.Form):
+    """The form with which an admin invites someone."""
+
     note = forms.CharField(
         label="For", max_length=100, required=False, widget=forms.TextInput({"placeholder": "A name"})
     )
@@ -89,6 +99,8 @@ class InvitationForm(forms.Form):
 
 
 class RoleForm(forms.Form):
+    """The form that changes a user's role, or deactivates them."""
+
     CHOICES = [*GRANTABLE, (Role.NOBODY.value, "Deactivated")]
 
     role = forms.TypedChoiceField(choices=CHOICES, coerce=int)

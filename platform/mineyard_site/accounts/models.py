@@ -53,6 +53,8 @@ def _hash(secret: str) -> str:
 
 
 class ApiToken(Credential):
+    """A secret with which a program calls the API as a user."""
+
     name = models.CharField(max_length=60, default="mineyard token")
     used_at = models.DateTimeField("last used", null=True, help_text="To the hour.")
 
@@ -72,7 +74,10 @@ class ApiToken(Credential):
 
 
 class SignInLink(Credential):
-    """It ends once its `issuer` is no admin. One from the command line has none."""
+    """A link that signs a user in once.
+
+    It ends once its `issuer` is no admin. One from the command line has none.
+    """
 
     LIFE = timedelta(hours=24)
 

@@ -11,7 +11,7 @@ from mineyard_site.accounts.roles import Role, grant
 
 
 def first_admin() -> User:
-    """The first user of an empty database has no password, and signs in by link."""
+    """The oldest active admin. In an empty database it makes one, who signs in by link."""
     if not User.objects.exists():
         return User.objects.create_superuser("admin")
     admin = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
@@ -21,6 +21,7 @@ def first_admin() -> User:
 
 
 def user_named(name: str | None) -> User:
+    """The active user of this name, or with None the first admin. Raises `InputError`."""
     if name is None:
         return first_admin()
     user = User.objects.filter(username=name, is_active=True).first()
@@ -30,16 +31,18 @@ def user_named(name: str | None) -> User:
 
 
 def new_sign_in_link(user: User, address: str = "", issuer: User | None = None) -> str:
+    """Makes a link that signs the user in once. `address` is the site's, if not the usual one."""
     return (address or home.address()) + reverse("sign-in-link", args=[SignInLink.issue(user, issuer=issuer)])
 
 
 def invite(admin: User, role: int, note: str, address: str) -> str:
+    """Makes an invitation to the site at `address`, and gives its link."""
     return address + reverse("join", args=[Invitation.issue(admin, role=role, note=note)])
 
 
 @transaction.atomic
 def join(invitation: Invitation, newcomer: User) -> bool:
-    """False if another used the invitation first."""
+    """Uses up an invitation and saves the new user. False if another used the invitation first."""
     if not invitation.spend():
         return False
     grant(newcomer, invitation.role)
@@ -49,7 +52,10 @@ def join(invitation: Invitation, newcomer: User) -> bool:
 
 @transaction.atomic
 def change_role(user: User, role: int) -> None:
-    """`NOBODY` deactivates the account and ends its sessions and secrets. Its runs and results stay."""
+    """Gives a user another role, unless that would leave no admin.
+
+    `NOBODY` deactivates the account and ends its sessions and secrets. Its runs and results stay.
+    """
     # Locked, so that two admins cannot demote each other at once.
     admins = User.objects.select_for_update(no_key=True).filter(is_superuser=True, is_active=True)
     if role != Role.ADMIN and list(admins.order_by("pk")) == [user]:

@@ -19,12 +19,14 @@ from mineyard_site.accounts.roles import Role, role_of
 
 @require_safe
 def team(request: HttpRequest) -> HttpResponse:
+    """The page of users and invitations."""
     return _page(request)
 
 
 @never_cache
 @require_POST
 def invite(request: HttpRequest) -> HttpResponse:
+    """Makes an invitation, and shows its link once."""
     form = InvitationForm(request.POST)
     if not form.is_valid():
         return _page(request, form=form)
@@ -34,6 +36,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    """Deletes an invitation."""
     get_object_or_404(Invitation, pk=pk).delete()
     messages.success(request, "The invitation is withdrawn.")
     return redirect("team:users")
@@ -41,6 +44,7 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change_role(request: HttpRequest, pk: int) -> HttpResponse:
+    """Changes a user's role."""
     user, form = get_object_or_404(User, pk=pk), RoleForm(request.POST)
     try:
         if not form.is_valid():
@@ -56,6 +60,7 @@ def change_role(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 @require_POST
 def sign_in_link(request: HttpRequest, pk: int) -> HttpResponse:
+    """Makes a sign-in link for a user, and shows it once."""
     user = get_object_or_404(User, pk=pk, is_active=True)
     purpose = f"It signs in as {user} once, within 24 hours, and lets them set a new password."
     link = services.new_sign_in_link(user, _address(request), issuer=cast(User, request.user))

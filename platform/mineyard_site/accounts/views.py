@@ -29,7 +29,10 @@ sign_in = LoginView.as_view(form_class=SignInForm, template_name="accounts/sign_
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only the page's button uses the link up, since chat programs and mail scanners open links too."""
+    """Signs in the user of a one-time link.
+
+    Only the page's button uses the link up, since chat programs and mail scanners open links too.
+    """
     link = SignInLink.find(secret)
     if link and request.method != "POST":
         return render(request, "accounts/sign_in_link.html", {"account": link.user})
@@ -44,6 +47,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Shows and handles the form that makes an account from an invitation."""
     invitation = Invitation.find(secret)
     form = JoinForm(request.POST if request.method == "POST" else None)
     if invitation and form.is_valid():
@@ -62,11 +66,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 @require_safe
 def account(request: HttpRequest) -> HttpResponse:
+    """The page of a user's own password and tokens."""
     return _account_page(request)
 
 
 @require_POST
 def set_password(request: HttpRequest) -> HttpResponse:
+    """Sets the user's password, and signs their other browsers out."""
     form = _password_form(request, request.POST)
     if not form.is_valid():
         return _account_page(request, password_form=form)
@@ -79,6 +85,7 @@ def set_password(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_POST
 def create_token(request: HttpRequest) -> HttpResponse:
+    """Makes an API token, and shows it once."""
     user, form = cast(User, request.user), TokenForm(request.POST)
     if form.is_valid() and ApiToken.usable().filter(user=user).count() >= MAX_TOKENS:
         form.add_error(None, f"A user may have {MAX_TOKENS} tokens. Revoke one first.")
@@ -90,6 +97,7 @@ def create_token(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    """Deletes one of the user's API tokens."""
     token = get_object_or_404(ApiToken, pk=pk, user=request.user)
     token.delete()
     messages.success(request, f"The token {token.name} is revoked.")

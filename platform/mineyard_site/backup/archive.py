@@ -27,6 +27,8 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Run
 
 
 class Table(Record):
+    """What a backup's manifest says of one table."""
+
     columns: list[str]
     rows: int = Field(ge=0)
     last_id: int | None = Field(ge=0, lt=2**63)
@@ -34,6 +36,8 @@ class Table(Record):
 
 
 class Manifest(Record):
+    """What a backup holds: its versions, migrations, tables and checksums."""
+
     format: Literal["mineyard-backup"]
     format_version: Literal[1]
     mineyard_version: str
@@ -49,6 +53,8 @@ class Manifest(Record):
 
 
 class Writer:
+    """Adds entries to a backup, and keeps their checksums for the manifest."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self.sha256: dict[str, str] = {}
@@ -63,7 +69,7 @@ class Writer:
 
 
 class Reader:
-    """Nothing is unpacked by its name, and every byte is checked before any is used."""
+    """Reads a backup. Nothing is unpacked by its name, and every byte is checked before any is used."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self.path, self._archive = path, archive
@@ -136,6 +142,7 @@ class Reader:
 
 
 def is_plain(name: str) -> bool:
+    """Whether a file's name is a relative path that cannot lead out of its folder."""
     return (
         len(name) <= MAX_NAME_LENGTH
         and not {"\\", "\0"} & set(name)
@@ -144,15 +151,18 @@ def is_plain(name: str) -> bool:
 
 
 def table_entry(label: str) -> str:
+    """The name in a backup of a model's table."""
     return f"tables/{label}.jsonl"
 
 
 def file_entry(name: str) -> str:
+    """The name in a backup of a stored file."""
     return f"files/{name}"
 
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[Reader]:
+    """Opens a backup for the length of its block. Raises `InputError` if it is none."""
     try:
         archive = zipfile.ZipFile(path)
     except OSError as error:

@@ -24,7 +24,7 @@ BAD_ROW = (ValueError, TypeError, OverflowError, RecursionError, ValidationError
 
 
 def check(backup: archive.Reader) -> dict[str, tables.Model]:
-    """All that can be told without the database. Returns the backup's models."""
+    """Checks a backup as far as that is possible without the database, and returns its models."""
     migrations = frozenset(backup.manifest.migrations)
     schema.refuse_newer(migrations, str(backup.path))
     graph = MigrationLoader(None).graph
@@ -41,7 +41,7 @@ def check(backup: archive.Reader) -> dict[str, tables.Model]:
 
 
 def restore(backup: archive.Reader, *, replace: bool) -> Path | None:
-    """Returns a backup of what was here, if anything was."""
+    """Puts a backup in place. Returns the path of a backup of what was here, if anything was."""
     _check_room(backup)
     found = check(backup)
     _check_stopped()

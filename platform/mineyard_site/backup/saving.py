@@ -26,7 +26,7 @@ class _OutdatedError(Exception):
 
 
 def save(path: Path) -> tuple[archive.Manifest, set[str]]:
-    """Also returns the files that a row names and the storage lacks."""
+    """Writes a backup. Returns its manifest, and the files that a row names and the storage lacks."""
     for _ in range(MAX_ATTEMPTS):
         with contextlib.suppress(_OutdatedError):
             return _write(path)
@@ -64,6 +64,7 @@ def _write(path: Path) -> tuple[archive.Manifest, set[str]]:
 
 
 def stored_files(folder: str = "") -> Iterator[str]:
+    """Yields the name of every stored file under a folder."""
     try:
         folders, files = default_storage.listdir(folder)
     except FileNotFoundError:

@@ -22,7 +22,7 @@ RAW = {
 
 
 def models_at(migrations: Migrations) -> dict[str, Model]:
-    """As those migrations left them, so that a later release can still read and write them."""
+    """The models as those migrations left them, so that a later release can read and write them."""
     if not migrations:
         return {}
     found = MigrationLoader(None).project_state(cast(Any, sorted(migrations))).apps.get_models(True)
@@ -30,10 +30,12 @@ def models_at(migrations: Migrations) -> dict[str, Model]:
 
 
 def columns(model: Model) -> dict[str, Any]:
+    """A model's fields by column name, in alphabetical order."""
     return dict(sorted((field.column, field) for field in model._meta.local_concrete_fields if field.column))
 
 
 def lines(model: Model) -> Iterator[bytes]:
+    """Yields each row of a table as a line of JSON."""
     selected = [
         Cast(field.attname, raw()) if (raw := RAW.get(field.get_internal_type())) else field.attname
         for field in columns(model).values()
@@ -51,7 +53,7 @@ def _as_text(value: object) -> str:
 
 
 class Inserter:
-    """Plain SQL, since saving a model would stamp it with today's date."""
+    """Inserts a backup's rows by plain SQL, since saving a model would stamp it with today's date."""
 
     def __init__(self, model: Model) -> None:
         fields, quote = columns(model), connection.ops.quote_name
@@ -76,6 +78,7 @@ class Inserter:
 
 
 def last_id(model: Model) -> int | None:
+    """The highest id that a table has ever given, or None if it does not number its rows."""
     if not (counter := model._meta.auto_field):
         return None
     with connection.cursor() as cursor:
@@ -87,6 +90,7 @@ def last_id(model: Model) -> int | None:
 
 
 def set_last_id(model: Model, at_least: int | None) -> None:
+    """Makes a table's next id higher than both `at_least` and any of its rows'."""
     if not (counter := model._meta.auto_field):
         return
     last = max(at_least or 0, model._base_manager.aggregate(last=models.Max("pk"))["last"] or 0)

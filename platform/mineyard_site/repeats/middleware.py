@@ -32,7 +32,10 @@ SENT_BEFORE = "This form was sent before, so nothing was done again. To repeat i
 
 
 class AnswerRepeats(MiddlewareMixin):
-    """It comes after the gate and the CSRF check, so a stored reply goes only to who may ask for it."""
+    """Answers a repeated request with the stored reply.
+
+    It comes after the gate and the CSRF check, so a stored reply goes only to who may ask for it.
+    """
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         if request.method in READING or not hasattr(request, "admitted"):
@@ -65,7 +68,10 @@ class AnswerRepeats(MiddlewareMixin):
 
 
 class StoreReplies(MiddlewareMixin):
-    """It wraps the session's middleware, so that a stored reply has its cookies."""
+    """Stores the reply to a request that may be repeated.
+
+    It wraps the session's middleware, so that a stored reply has its cookies.
+    """
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if identity := getattr(request, "identity", None):

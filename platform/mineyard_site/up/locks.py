@@ -13,7 +13,11 @@ from mineyard_site import home
 
 @contextlib.contextmanager
 def claim_home() -> Iterator[int]:
-    """Yields a second lock for the cleaner, so that a new start waits for a killed one's children to end."""
+    """Locks the home against a second platform, for the length of its block.
+
+    It yields a second lock for the clean-up process, so that a new start waits for a killed one's children to
+    end.
+    """
     home.create()
     with home.file("up.lock").open("w") as own, home.file("children.lock").open("w") as children:
         try:
@@ -29,7 +33,10 @@ def claim_home() -> Iterator[int]:
 
 @contextlib.contextmanager
 def share_home() -> Iterator[None]:
-    """For workers and reapers, of which a home may have many. It waits for a restore to end."""
+    """Marks the home as in use by a worker or a reaper, of which it may have many.
+
+    It waits for a restore to end.
+    """
     home.create()
     with home.file("roles.lock").open("w") as roles:
         fcntl.flock(roles, fcntl.LOCK_SH)
@@ -38,7 +45,7 @@ def share_home() -> Iterator[None]:
 
 @contextlib.contextmanager
 def claim_idle_home() -> Iterator[None]:
-    """Keeps out every role, workers and reapers too."""
+    """Locks the home against every role, workers and reapers too."""
     with claim_home(), home.file("roles.lock").open("w") as roles:
         try:
             fcntl.flock(roles, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -48,7 +55,7 @@ def claim_idle_home() -> Iterator[None]:
 
 
 def claim_port(host: str, port: int) -> socket.socket:
-    """The socket outlives the web server, so requests wait while that restarts."""
+    """Opens the listening socket. It outlives the web server, so requests wait while that restarts."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=1024)

@@ -14,17 +14,22 @@ from mineyard_site.setup import set_up_django
 
 
 def command(*arguments: str) -> list[str]:
+    """The command line that starts a role as a child process."""
     return python_module("mineyard_site.up.roles", *arguments)
 
 
 def prepare_process() -> None:
+    """Sets up Django and logging in a role's process."""
     connection_created.connect(bound_transactions)
     set_up_django()
     logging.captureWarnings(True)
 
 
 def bound_transactions(connection: Any, **_: object) -> None:
-    """A machine that freezes or vanishes in a transaction would else keep its rows locked for hours."""
+    """Limits how long a PostgreSQL connection may sit idle in a transaction.
+
+    A machine that freezes or vanishes in a transaction would else keep its rows locked for hours.
+    """
     from apps.runs.jobs.lifecycle import LEASE
 
     if connection.vendor == "postgresql":
@@ -32,6 +37,7 @@ def bound_transactions(connection: Any, **_: object) -> None:
 
 
 def web(listener: socket.socket) -> None:
+    """Runs the web server on a listening socket."""
     import uvicorn
 
     from apps.runs.remote.socket import web_server_stopping
@@ -56,6 +62,7 @@ def web(listener: socket.socket) -> None:
 
 
 def worker(queues: Sequence[str]) -> None:
+    """Runs one Celery worker on these queues."""
     from mineyard_site.celery import app
     from workers.registration import present
 
@@ -69,6 +76,7 @@ def worker(queues: Sequence[str]) -> None:
 
 
 def reaper() -> None:
+    """Runs the reaper for ever."""
     from workers.reaper import run_reaper
 
     run_reaper()

@@ -25,6 +25,7 @@ START_SECONDS = 120
 
 
 def serve(host: str, port: int, workers: int, trainers: int) -> None:
+    """Starts Redis, the web server, the reaper and the workers, and keeps them running until stopped."""
     with claim_home() as lock, claim_port(host, port) as listener, supervising(lock) as supervisor:
         local_host, port = publish_address(host, listener)
         own_redis = None if current_settings().redis_url else supervisor.scratch / "redis"

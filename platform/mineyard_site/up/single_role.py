@@ -25,6 +25,7 @@ RETRY_SECONDS = 2
 
 
 def web(host: str, port: int) -> None:
+    """Migrates the database, and serves the pages and the API until it is stopped."""
     _require_redis()
     with claim_home(), claim_port(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
         _exit_on_sigterm()
@@ -40,6 +41,7 @@ def web(host: str, port: int) -> None:
 
 @share_home()
 def reaper() -> None:
+    """Joins a running platform, and reaps until it is stopped."""
     if _join(stop_signals()):
         _exit_on_sigterm()
         signal.signal(signal.SIGINT, lambda *_: sys.exit())
@@ -48,6 +50,7 @@ def reaper() -> None:
 
 @share_home()
 def workers(queues: Sequence[str], slots: int) -> None:
+    """Joins a running platform, and keeps `slots` workers on these queues until it is stopped."""
     stopping = stop_signals()
     if not _join(stopping):
         return

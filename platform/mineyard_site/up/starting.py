@@ -13,7 +13,10 @@ LOOPBACK_BY_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def publish_address(host: str, listener: socket.socket) -> tuple[str, int]:
-    """Call it before the settings are read. Returns where this machine reaches the listener."""
+    """Records where the platform is served.
+
+    Call it before the settings are read. Returns where this machine reaches the listener.
+    """
     bound_host, port = listener.getsockname()[:2]
     local_host = LOOPBACK_BY_WILDCARD.get(bound_host, host)
     name = f"[{local_host}]" if ":" in local_host else local_host
@@ -25,6 +28,7 @@ def publish_address(host: str, listener: socket.socket) -> tuple[str, int]:
 
 
 def redis_problem() -> str | None:
+    """Why the configured Redis cannot be used, or None."""
     from apps.runs.jobs import notify
 
     try:
@@ -37,6 +41,7 @@ def redis_problem() -> str | None:
 
 
 def prepare_web() -> None:
+    """Installs the bot's packages, migrates the database, and records this build for the workers."""
     install_bot_packages()
     prepare_database()
     from apps.runs.jobs import installation

@@ -23,6 +23,8 @@ MAX_PAUSE_SECONDS = 30
 
 @dataclass
 class Child:
+    """One supervised process: its command, and when it started and died."""
+
     name: str
     command: Sequence[str]
     pass_fds: Sequence[int] = ()
@@ -56,6 +58,8 @@ class Child:
 
 
 class Supervisor:
+    """Starts child processes, restarts those that die, and stops them all at the end."""
+
     def __init__(self, scratch: Path, locks: Sequence[int]) -> None:
         self.scratch = scratch
         self.cleaner = Child("cleaner", python_module("mineyard._util.process_groups", str(scratch)), locks)
@@ -100,7 +104,10 @@ class Supervisor:
 
 @contextlib.contextmanager
 def supervising(*locks: int) -> Iterator[Supervisor]:
-    """The locks stay held until the children have ended, even if this process is killed."""
+    """Yields a `Supervisor`, whose children are stopped when the block ends.
+
+    The locks stay held until the children have ended, even if this process is killed.
+    """
     # Only its owner can enter the folder, which guards Redis. The path of a Unix socket must be short.
     short = len(os.fsencode(tempfile.gettempdir())) <= MAX_SOCKET_FOLDER_LENGTH
     with tempfile.TemporaryDirectory(prefix="mineyard-up-", dir=None if short else "/tmp") as scratch:
@@ -112,7 +119,7 @@ def supervising(*locks: int) -> Iterator[Supervisor]:
 
 
 def stop_signals() -> threading.Event:
-    """From now on they set this event, and end nothing."""
+    """An event that SIGINT, SIGTERM and SIGHUP set from now on, in place of ending the process."""
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup

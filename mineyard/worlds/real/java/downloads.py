@@ -27,7 +27,10 @@ class _Offer:
 
 
 def download(release: Release) -> Jar:
-    """Call it only once the EULA is accepted. The first build is kept, so that results stay comparable."""
+    """Gives a release's server jar, which it downloads into the cache on first use.
+
+    Call it only once the EULA is accepted. The first build is kept, so that results stay comparable.
+    """
     path = folders.cache() / "java" / "jars" / f"{release}.jar"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):

@@ -17,6 +17,8 @@ _VANILLA, _PAPER = b"net.minecraft.bundler.Main", b"io.papermc.paperclip."
 
 @dataclass(frozen=True)
 class Jar:
+    """A server's jar file, and the release that it holds."""
+
     path: Path
     release: Release
     digest: str
@@ -24,6 +26,7 @@ class Jar:
 
 
 def read_jar(path: Path) -> Jar:
+    """Finds out which release a jar holds. Raises `InputError` if it is no supported server."""
     try:
         with path.open("rb") as file:
             with zipfile.ZipFile(file) as archive:

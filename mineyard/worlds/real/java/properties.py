@@ -43,7 +43,10 @@ _PROPERTIES = {
 
 
 def configure(folder: Path, seed: int) -> ServerAddress:
-    """With free ports and a new password. Call it only once the EULA is accepted."""
+    """Writes a server's configuration into `folder`, with free ports and a new RCON password.
+
+    Call it only once the EULA is accepted.
+    """
     port, rcon_port = free_ports(2)
     address = ServerAddress(_HOST, port, rcon_port, secrets.token_hex(24))
     properties = _PROPERTIES | {
@@ -63,5 +66,6 @@ def configure(folder: Path, seed: int) -> ServerAddress:
 
 
 def free_ports(count: int) -> list[int]:
+    """So many different loopback ports that are free at this moment."""
     with contextlib.ExitStack() as held:
         return [held.enter_context(socket.create_server((_HOST, 0))).getsockname()[1] for _ in range(count)]

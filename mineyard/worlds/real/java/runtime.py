@@ -15,11 +15,14 @@ _PASSED_ON = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "JAVA_HOME", "JAVA_TOOL_OP
 
 
 class NoJavaError(PlatformError):
-    """This machine has none that is new enough."""
+    """This machine has no Java that is new enough."""
 
 
 def find_java(oldest: int) -> tuple[Path, int]:
-    """JAVA_HOME's if that is set, else PATH's; and its major version."""
+    """The path and major version of Java: JAVA_HOME's if that is set, else PATH's.
+
+    Raises `NoJavaError` if there is none, or it is older than `oldest`.
+    """
     home = current_settings().java_home
     found = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     major = _major_version(found) if found else None
@@ -36,6 +39,7 @@ def find_java(oldest: int) -> tuple[Path, int]:
 
 
 def has_java() -> bool:
+    """Whether this machine has a Java that can run the oldest supported server."""
     try:
         find_java(OLDEST)
     except PlatformError:
@@ -44,10 +48,12 @@ def has_java() -> bool:
 
 
 def environment() -> dict[str, str]:
+    """The few environment variables that a server's process gets."""
     return {name: value for name, value in os.environ.items() if name in _PASSED_ON}  # noqa: TID251
 
 
 def heap_flag() -> str:
+    """Java's `-Xmx` option, from MINEYARD_JAVA_MEMORY."""
     return f"-Xmx{current_settings().java_memory}"
 
 

@@ -17,6 +17,8 @@ _UNFINISHED = ".unfinished"
 
 
 class Saves:
+    """A cache on disk of the worlds that one jar has generated, by seed."""
+
     def __init__(self, jar: Jar) -> None:
         self._limit = current_settings().world_cache_mb * 10**6
         self._folder = folders.cache() / "java" / "worlds"

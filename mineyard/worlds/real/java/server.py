@@ -30,7 +30,7 @@ _PORT_TAKEN = re.compile(r"FAILED TO BIND TO PORT|Unable to initialise RCON")
 
 
 class JavaServer:
-    """It begins to start at once, and `console` waits for it."""
+    """One vanilla or Paper server process. It begins to start at once, and `console` waits for it."""
 
     def __init__(self, java: Path, jar: Jar, seed: int, cancelled: Callable[[], bool] | None = None) -> None:
         self.seed = seed
