@@ -1,15 +1,22 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from mineyard.episodes.opening import open_world
 
-SLOWEST_FILES = {"test_external.py", "test_faults.py", "test_install.py", "test_java.py", "test_up.py"}
-
 
 def pytest_collection_modifyitems(items):
-    """The slowest go first, so that no process is left to end a parallel run alone."""
-    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+    """The files with the most slow tests go first, so that no process is left to end a parallel run alone."""
+    slow_tests = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: -slow_tests[item.path])
+
+
+@pytest.fixture(autouse=True)
+def short_retry_pauses(monkeypatch):
+    """A provider in this process retries as often as usual, without the seconds between."""
+    monkeypatch.setattr("mineyard.providers.retries.FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("mineyard.providers.retries.RATE_WINDOW_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

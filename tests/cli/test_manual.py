@@ -116,6 +116,7 @@ RESULTS = {
 """For each page: what makes the files that it takes for granted, and what each of its commands must print."""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RESULTS)
 def test_the_examples_give_their_results_at_a_small_size(name, mineyard):
     page, (provide, results) = DOCS / f"{name}.md", RESULTS[name]

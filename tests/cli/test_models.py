@@ -84,6 +84,7 @@ def test_errors_that_gateways_send_inside_a_200(mineyard, server, shared_data, c
     assert record["error"] is None if error is None else error in record["error"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "decide", "cause"),
     [

@@ -6,12 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.manual import DOCS, blocks, save_modules
 
 PAGE = DOCS / "tutorial/first-benchmark.md"
 COMMAND_AND_OUTPUT = re.compile(r"^```sh\n([^`]*)```\n\n```text\n([^`]*)```", re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_each_command_prints_what_is_shown(tmp_path):
     save_modules(PAGE, tmp_path)
     shown = dict(COMMAND_AND_OUTPUT.findall(PAGE.read_text()))

@@ -51,6 +51,7 @@ def environment(tmp_path_factory):
     return folder / "bin"
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
 def test_an_install_plays_an_episode_and_serves_its_manual(source, environment, tmp_path, request):

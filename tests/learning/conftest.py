@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from mineyard.learning.planners.training import train_planner
@@ -5,6 +7,8 @@ from mineyard.learning.settings import TrainingSettings
 from mineyard.learning.training import train
 from tests.cli.conftest import mineyard  # noqa: F401
 from tests.learning import planners
+
+FIXED = Path(__file__).with_name("fixed")
 
 
 def quick(**changes):
@@ -15,6 +19,18 @@ def quick(**changes):
 @pytest.fixture(autouse=True)
 def _few_curve_points(monkeypatch):
     monkeypatch.setattr("mineyard.learning.training._CURVE_POINTS", 4)
+
+
+@pytest.fixture(scope="session")
+def fixed_dqn():
+    """As `trained`, but stored, for the tests that only need a policy. They must not write to it."""
+    return FIXED / "dqn"
+
+
+@pytest.fixture(scope="session")
+def fixed_dt():
+    """As `dt`, but stored, for the tests that only need a planner."""
+    return FIXED / "dt"
 
 
 @pytest.fixture(scope="session")

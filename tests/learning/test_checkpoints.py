@@ -24,23 +24,17 @@ from mineyard.skills.table import SKILLS
 
 
 @pytest.fixture(scope="module")
-def content(trained):
-    return checkpoints_in(trained)[-1].read_bytes()
+def content(fixed_dqn):
+    return checkpoints_in(fixed_dqn)[-1].read_bytes()
 
 
-def test_it_holds_its_settings_and_skill_table(trained):
-    found = find_checkpoint(trained)
-    assert (found.info.settings.tasks[0].id, found.info.skills) == ("obtain_wooden_pickaxe", list(SKILLS))
-    assert (found.info.timesteps, len(found.checksum), len(checkpoints_in(trained))) == (24_000, 64, 4)
-
-
-def test_reading_one_imports_neither_torch_nor_numba(trained):
+def test_reading_one_imports_neither_torch_nor_numba(fixed_dqn):
     code = (
         "import sys, pathlib, mineyard.learning.report, mineyard.learning.checkpoints as c;"
         "info = c.read_checkpoint(pathlib.Path(sys.argv[1])).info;"
         "print(info.timesteps, {'torch', 'numba'} & set(sys.modules))"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code, checkpoints_in(trained)[-1]], text=True)
+    printed = subprocess.check_output([sys.executable, "-c", code, checkpoints_in(fixed_dqn)[-1]], text=True)
     assert printed == "24000 set()\n"
 
 
@@ -102,15 +96,15 @@ def test_a_changed_byte_is_refused_or_changes_nothing(content, place, flip):
     ],
 )
 @pytest.mark.filterwarnings("ignore:Pydantic serializer")
-def test_a_whole_file_with_wrong_contents_is_refused(trained, tmp_path, info, tensors, reason):
-    good, path = find_checkpoint(trained), tmp_path / "wrong.safetensors"
+def test_a_whole_file_with_wrong_contents_is_refused(fixed_dqn, tmp_path, info, tensors, reason):
+    good, path = find_checkpoint(fixed_dqn), tmp_path / "wrong.safetensors"
     write_checkpoint(path, good.info.model_copy(update=info), good.tensors | tensors)
     with pytest.raises(CheckpointError, match=reason):
         CheckpointAgent(read_checkpoint(path))
 
 
-def test_a_checkpoint_from_before_the_last_skill_was_added_still_plays(trained, tmp_path):
-    good, path = find_checkpoint(trained), tmp_path / "old.safetensors"
+def test_a_checkpoint_from_before_the_last_skill_was_added_still_plays(fixed_dqn, tmp_path):
+    good, path = find_checkpoint(fixed_dqn), tmp_path / "old.safetensors"
     column = good.info.features.index(f"mask.{good.info.skills[-1]}")
     tensors = {
         name: np.delete(tensor, column, axis=1)

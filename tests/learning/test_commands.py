@@ -68,6 +68,7 @@ def test_ablate_reports_and_keeps_what_has_finished(mineyard):
     assert "other settings" in mineyard(f"{line} --no-contexts").err
 
 
+@pytest.mark.slow
 def test_a_job_saves_when_told_to_stop_or_orphaned_and_then_goes_on(tmp_path, monkeypatch, capfd):
     def job():
         (tmp_path / "settings.json").write_text(

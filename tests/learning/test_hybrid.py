@@ -29,8 +29,8 @@ class Says:
 
 
 @pytest.fixture
-def policy(trained):
-    return CheckpointAgent(find_checkpoint(trained))
+def policy(fixed_dqn):
+    return CheckpointAgent(find_checkpoint(fixed_dqn))
 
 
 def play(agent, task="obtain_wooden_pickaxe", seed=1, world=None):
@@ -70,8 +70,8 @@ def test_the_policy_wins_where_the_plans_give_out_and_the_planner_alone_does_not
 
 
 @pytest.mark.parametrize("task", ["stone_pickaxe_robbed", "stone_pickaxe_lost_table"])
-def test_it_notices_a_disturbance_and_plans_again(trained, task):
-    ending, thoughts = play(make_agent(f"hybrid:expert+checkpoint:{trained}"), task)
+def test_it_notices_a_disturbance_and_plans_again(fixed_dqn, task):
+    ending, thoughts = play(make_agent(f"hybrid:expert+checkpoint:{fixed_dqn}"), task)
     assert (ending, "Plan 2, by expert" in " ".join(thoughts)) == ("success", True)
     assert not any("The policy rates" in thought for thought in thoughts)
     assert play(PlannerAgent(make_planner("expert")), task)[0] == "stopped"
@@ -89,18 +89,18 @@ def test_a_goal_is_named_by_its_rule_and_not_by_its_id():
     assert goal_name(edited) == "gather_wood"
 
 
-def test_the_whole_hierarchy_plays_on_the_pair(world, dt, trained):
-    agent = make_agent(f"hybrid:checkpoint:{dt},constrained=true+checkpoint:{trained}")
+def test_the_whole_hierarchy_plays_on_the_pair(world, fixed_dt, fixed_dqn):
+    agent = make_agent(f"hybrid:checkpoint:{fixed_dt},constrained=true+checkpoint:{fixed_dqn}")
     assert play(agent, world=world)[0] == "success"
     assert agent.settings["planner"]["constrained"] is True
 
 
-def test_a_language_model_leads_and_its_tokens_are_priced_and_capped(trained, server):  # noqa: F811
+def test_a_language_model_leads_and_its_tokens_are_priced_and_capped(fixed_dqn, server):  # noqa: F811
     server.model = lambda _: says(tool_call("submit_plan", {"steps": WOOD}))
 
     def played(recording=None, **caps):
         settings = ModelSettings(input_price=1_000_000, output_price=0, **caps)
-        agent = make_agent(f"hybrid:openai/gpt+checkpoint:{trained}", settings=settings)
+        agent = make_agent(f"hybrid:openai/gpt+checkpoint:{fixed_dqn}", settings=settings)
         return play_episode(
             SimWorld(), load_task("obtain_wooden_pickaxe"), agent, 1, actions="skills", recording=recording
         )

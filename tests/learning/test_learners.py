@@ -5,6 +5,7 @@ import torch
 from mineyard import load_task, make_agent, open_world, play_episode, score_trace
 from mineyard.errors import CancelledError, InputError
 from mineyard.learning.agent import find_checkpoint
+from mineyard.learning.checkpoints import checkpoints_in
 from mineyard.learning.evaluation import evaluate
 from mineyard.learning.learners import make_learner
 from mineyard.learning.policies import Policy
@@ -31,6 +32,13 @@ def test_dqn_learns(trained):
     assert result.curve[-1].loss > 0
 
 
+def test_a_checkpoint_holds_its_settings_and_skill_table(trained):
+    found = find_checkpoint(trained)
+    assert (found.info.settings.tasks[0].id, found.info.skills) == ("obtain_wooden_pickaxe", list(SKILLS))
+    assert (found.info.timesteps, len(found.checksum), len(checkpoints_in(trained))) == (24_000, 64, 4)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "encoder"), [("ppo", "mlp"), ("ppo", "transformer"), ("dqn", "transformer")]
 )
@@ -40,6 +48,7 @@ def test_the_other_learners_learn(tmp_path, algorithm, encoder):
     assert result.success_rate > 0.9 > 0.2 > result.random_success_rate
 
 
+@pytest.mark.slow
 def test_one_policy_learns_to_do_what_each_task_asks(tmp_path):
     tasks = [
         make_task({"oak_planks": 4}, {"inventory": {item: 1}}, steps=1).model_copy(update={"id": item})
@@ -49,6 +58,7 @@ def test_one_policy_learns_to_do_what_each_task_asks(tmp_path):
     assert [evaluation.success_rate for evaluation in result.evaluations] == [1, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["dqn", "ppo"])
 def test_a_seed_repeats_and_each_switch_changes_the_training(tmp_path, algorithm):
     changes = {"first": {}, "again": {}, "seed": {"seed": 1}, "unshaped": {"context_reward": False}}
@@ -135,6 +145,7 @@ def test_fine_tuning_on_pairs_starts_from_the_checkpoint(trained, tmp_path, worl
     assert not same_weights(tmp_path, trained)
 
 
+@pytest.mark.slow
 def test_a_training_starts_pairs_of_its_own_and_can_be_stopped(tmp_path):
     task = make_task({"oak_log": 1}, {"inventory": {"oak_planks": 1}}, steps=40, biome="plains")
     events = []

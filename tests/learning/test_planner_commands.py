@@ -30,6 +30,7 @@ def test_a_trained_planner_is_evaluated_and_plays(mineyard):
     assert "The plan: harvest_wood" in Path(game["trace"]).read_text()
 
 
+@pytest.mark.slow
 def test_it_learns_from_won_and_lost_episodes_and_then_aims_to_win(mineyard):
     for plan, seeds in ((",".join(WOOD), "1-2"), ("idle,explore,idle", "1-6")):
         mineyard(
@@ -74,10 +75,10 @@ def test_t5_trains_from_a_folder_and_is_saved_between_its_stages(mineyard, t5_fo
         ("bench --task gather_wood --agent hybrid:expert+checkpoint:DT", "a policy is needed"),
     ],
 )
-def test_bad_input_is_refused_with_its_cause(mineyard, dt, trained, line, cause):
+def test_bad_input_is_refused_with_its_cause(mineyard, fixed_dt, fixed_dqn, line, cause):
     Path("empty").mkdir()
-    Path("DT").symlink_to(dt)
-    Path("DQN").symlink_to(trained)
+    Path("DT").symlink_to(fixed_dt)
+    Path("DQN").symlink_to(fixed_dqn)
     Path("leak.json").write_text('{"train": [1, 2], "test": [2]}')
     Path("odd.json").write_text('[{"id": 1, "task": "obtain_food", "reasoning_path": ["fly"]}]')
     with Path("huge").open("wb") as huge:

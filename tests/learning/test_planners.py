@@ -68,6 +68,7 @@ def test_the_blind_variant_cannot_tell_biomes_apart(dt, tmp_path):
     assert planner(dt).plan(desert) == ("explore", *WOOD) != planner(dt).plan(WOODEN_PICKAXE)
 
 
+@pytest.mark.slow
 def test_the_return_and_the_constraint_each_get_a_working_plan_out_of_bad_data(tmp_path):
     train_planner(small_dt(timesteps=120), TrainingData(answers(BROKEN, BROKEN, BROKEN, WOOD)), tmp_path)
     assert execute(WOODEN_PICKAXE, BROKEN).chance == 0
@@ -102,6 +103,7 @@ def test_the_consensus_is_the_plan_closest_to_all_and_not_the_commonest():
     assert shares.tolist() == [[4, 2, 0, 2]]
 
 
+@pytest.mark.slow
 def test_reinforcement_learns_from_the_simulator_what_the_rows_teach_wrongly(t5_folder, tmp_path):
     rows = answers(BROKEN, BROKEN, WOOD)
     settings = small_t5(t5_folder, timesteps=60, reinforce_steps=12, batch_size=6, reinforce_rate=0.003)
@@ -118,6 +120,7 @@ def test_reinforcement_learns_from_the_simulator_what_the_rows_teach_wrongly(t5_
     )
 
 
+@pytest.mark.slow
 def test_the_pretrained_t5_is_fine_tuned_in_both_stages(tmp_path):
     from huggingface_hub import hf_hub_download
     from safetensors import safe_open
@@ -155,6 +158,7 @@ def test_a_resumed_decision_transformer_is_the_unbroken_one(dt, tmp_path):
     assert all(np.array_equal(whole[name], resumed[name]) for name in whole)
 
 
+@pytest.mark.slow
 def test_t5_resumes_in_its_second_stage_without_its_base(t5_folder, tmp_path):
     (tmp_path / "base").symlink_to(t5_folder)
     settings = small_t5(tmp_path / "base", timesteps=4, reinforce_steps=2, batch_size=2)
@@ -176,6 +180,7 @@ def test_a_fine_tuning_learns_new_names_and_remembers_the_rows_before(dt, tmp_pa
         tuned.refit(rows)
 
 
+@pytest.mark.slow
 def test_cross_validation_trains_anew_without_each_fold(dt):
     evaluation = cross_validate(planner(dt), data().train, folds=2)
     assert (evaluation.summary.n, evaluation.seen, evaluation.summary.f1 > 0.9) == (54, 0, True)

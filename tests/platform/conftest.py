@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import threading
 
@@ -13,7 +14,7 @@ from apps.runs.results.traces import store_progress, store_result
 from mineyard.core.trace import usage_of
 from mineyard_site.accounts.models import ApiToken
 from tests.platform import databases
-from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform, sign_in
+from tests.platform.running import PATIENCE_SECONDS, HeldModel, Platform
 from tests.support.openai_server import OpenAIServer
 from workers.pool import pool
 from workers.runner import run_next_job
@@ -39,6 +40,11 @@ def stored_files(settings, tmp_path):
     settings.STORAGES = settings.STORAGES | {"default": on_disk}
     settings.MEDIA_ROOT = tmp_path / "files"
     return settings.MEDIA_ROOT
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
 @pytest.fixture(autouse=True)
@@ -146,24 +152,47 @@ def live(tmp_path_factory, model):
         yield platform
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    """One browser for all of a process's tests, with the event loop that Playwright runs it on."""
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "The browser tests need Chromium on PATH. On Debian: apt-get install chromium"
+    with sync_playwright() as playwright:
+        browser, loop = playwright.chromium.launch(executable_path=program), asyncio.get_running_loop()
+        # Django's ORM refuses to work in a thread with a running loop, so only browser tests get it back.
+        asyncio._set_running_loop(None)
+        yield browser, loop
+        asyncio._set_running_loop(loop)
+
+
 @pytest.fixture
-def page(live):
+def browser(chromium):
+    """The shared browser. A test's windows, with their cookies and storage, are closed after it."""
+    browser, loop = chromium
+    asyncio._set_running_loop(loop)
+    try:
+        yield browser
+        for context in browser.contexts:
+            context.close()
+    finally:
+        asyncio._set_running_loop(None)
+
+
+@pytest.fixture
+def page(live, browser):
     """Signed in. The test fails if a page throws, logs an error, or asks another host for anything."""
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert chromium, "The browser tests need Chromium on PATH. On Debian: apt-get install chromium"
     problems = []
 
     def stay_at_home(route):
         problems.append(route.request.url)
         route.abort()
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(base_url=live.address)
-        page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.route(lambda url: not url.startswith(f"{live.address}/"), stay_at_home)
-        page.on("pageerror", problems.append)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        sign_in(page, live.output("link"))
-        yield page
+    page = browser.new_page(base_url=live.address)
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
+    page.route(lambda url: not url.startswith(f"{live.address}/"), stay_at_home)
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    live.sign_in(page)
+    yield page
     # htmx logs these two whenever a page is left in the middle of a poll. A failed request logs a third.
     assert [each for each in problems if not str(each).startswith(LEFT_MID_POLL)] == []

@@ -73,9 +73,12 @@ class Platform:
         ours += ("MINEYARD_S3_URL", "MINEYARD_PUBLIC_URL", "MINEYARD_PUBLIC_LEADERBOARD")
         inherited = {name: value for name, value in os.environ.items() if name not in ours}
         self.home = folder / "a home"
+        self.training_pause_file = folder / "pause"
         self.environment = inherited | {"MINEYARD_HOME": str(self.home)}
+        self.environment["MINEYARD_TRAINING_PAUSE_FILE"] = str(self.training_pause_file)
         self.environment |= databases.environment_for(self.home) | (environment or {})
         self.log = folder / "up.log"
+        self._cookies = []
 
     def __enter__(self):
         with self.log.open("w") as log:
@@ -116,6 +119,15 @@ class Platform:
     @cached_property
     def authorization(self):
         return {"Authorization": f"Token {self.output('token')}"}
+
+    def sign_in(self, page):
+        """Opens the home page as the admin. The last session is reused, since a new link takes seconds."""
+        page.context.add_cookies(self._cookies)
+        if not self._cookies or page.goto("/").url != f"{self.address}/":
+            page.goto(self.output("link"))
+            page.get_by_role("button", name="Sign in as").click()
+            page.wait_for_url("/")
+            self._cookies = page.context.cookies()
 
     def api(self, path, body=None):
         headers = self.authorization | {"Content-Type": "application/json"}
@@ -163,12 +175,6 @@ class Platform:
 
 def form_token(page):
     return re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]
-
-
-def sign_in(page, link):
-    page.goto(link)
-    page.get_by_role("button", name="Sign in as").click()
-    page.wait_for_url("/")
 
 
 def session_cookie(platform):

@@ -30,8 +30,6 @@ def server(request, monkeypatch, tmp_path):
     name = getattr(request, "param", "openai")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("azure.identity.DefaultAzureCredential", SignedIn)
-    monkeypatch.setattr("mineyard.providers.retries.FIRST_PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr("mineyard.providers.retries.RATE_WINDOW_SECONDS", 0)
     with SERVERS[name]() as server:
         for variable, value in server.environment.items():
             monkeypatch.setenv(variable, value)

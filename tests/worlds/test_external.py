@@ -37,6 +37,7 @@ def address():
         yield ServerAddress("127.0.0.1", ports["port"], ports["rconPort"], PASSWORD)
 
 
+@pytest.mark.slow
 def test_the_checkup_passes(address):
     with open_world("external", server=address) as world:
         checks = list(check_world(world))

@@ -38,6 +38,7 @@ def start_server(java, cancelled=None):
     return JavaServer(find_java(17)[0], read_jar(java.jar("1.20.1")), 7, cancelled)
 
 
+@pytest.mark.slow
 def test_the_doctor_passes_on_a_download_with_the_newest_console(java, mineyard):
     java.sites.offer("paper-1.21.11")
     done = mineyard("doctor --world java --minecraft paper-1.21.11 --accept-eula --json")
@@ -58,6 +59,7 @@ class Ponderous(Scripted):
         return super().decide(observation, last_outcome)
 
 
+@pytest.mark.slow
 def test_a_warm_spare_plays_the_next_episode_and_thinking_takes_no_game_time(java, monkeypatch):
     monkeypatch.setenv("MINEYARD_JAVA_SPARE", "true")
     monkeypatch.setenv("OPENAI_API_KEY", "sk-private")
@@ -91,6 +93,7 @@ def test_a_warm_spare_plays_the_next_episode_and_thinking_takes_no_game_time(jav
     assert gone(spare)
 
 
+@pytest.mark.slow
 def test_a_spares_world_is_copied_and_frozen_before_it_waits(java, monkeypatch, tmp_path):
     monkeypatch.setenv("MINEYARD_JAVA_SPARE", "true")
     jar = java.jar("1.20.4")
@@ -134,6 +137,7 @@ def test_a_server_that_hangs_is_ended_by_a_cancel_or_in_time(java, monkeypatch):
     assert all(map(gone, java.starts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 def test_the_server_and_its_folder_go_with_a_killed_parent(java, kill):
     java.fail("hang")

@@ -23,6 +23,7 @@ from mineyard.worlds.console.rcon import Rcon
 from tests.support.scenes import Scene, Scripted, task_with
 
 
+@pytest.mark.slow
 def test_a_killed_child_is_an_error_and_the_next_episode_gets_a_new_one():
     task = load_task("gather_wood")
     with open_world() as world:
@@ -37,6 +38,7 @@ def test_a_killed_child_is_an_error_and_the_next_episode_gets_a_new_one():
         assert play_episode(world, task, make_agent("expert"), 1).ended_reason == "success"
 
 
+@pytest.mark.slow
 def test_the_watchdog_kills_a_child_that_stops_answering():
     with open_world() as world:
         bridge = world.warm()
@@ -46,6 +48,7 @@ def test_the_watchdog_kills_a_child_that_stops_answering():
         assert not bridge.alive
 
 
+@pytest.mark.slow
 def test_a_slow_walk_outlasts_the_watchdog_and_has_the_same_result(world, monkeypatch):
     def walk(**more):
         return play_episode(world, task_with(), Scripted(("move_to", {"x": 400, "z": 0})), 1, **more)
@@ -68,6 +71,7 @@ def test_a_slow_walk_outlasts_the_watchdog_and_has_the_same_result(world, monkey
     assert (slow.error, slow.digest, stalled_throughout) == (None, usual.digest, True)
 
 
+@pytest.mark.slow
 def test_the_watchdog_kills_a_game_that_runs_on_past_its_deadline(monkeypatch):
     with open_world() as world:
         Scene(world)
@@ -78,6 +82,7 @@ def test_the_watchdog_kills_a_game_that_runs_on_past_its_deadline(monkeypatch):
         assert not bridge.alive
 
 
+@pytest.mark.slow
 def test_the_child_ends_with_a_killed_parent():
     program = (
         "from mineyard.episodes.opening import *; w = open_world(); w.warm()"

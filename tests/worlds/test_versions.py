@@ -109,6 +109,7 @@ def test_a_rule_that_the_server_does_not_keep_is_an_error(become, monkeypatch):
         console.set_rules({"keepInventory": True})
 
 
+@pytest.mark.slow
 def test_two_bots_get_past_papers_throttle_and_the_server_is_left_running(world, server, java):
     first, _ = world.begin_match({"BotA": task_with(), "BotB": task_with()}, 2)
     assert (java.home / "throttled").exists()
@@ -119,6 +120,7 @@ def test_two_bots_get_past_papers_throttle_and_the_server_is_left_running(world,
     wait_for(lambda: server.console().ask("list").startswith("There are 0"))
 
 
+@pytest.mark.slow
 def test_a_bot_stays_afloat_while_its_agent_thinks_and_yields_to_a_later_match(world, server):
     scene = Scene(world, seed=3)
     scene.fill((-2, -6, -2), (2, -1, 2), "water")

@@ -61,6 +61,7 @@ def test_no_job_starts_on_a_full_disk(queue, monkeypatch):
     assert (job.status, job.attempt) == ("queued", 0)
 
 
+@pytest.mark.database
 @pytest.mark.skipif(not databases.POSTGRES, reason="It is about PostgreSQL.")
 def test_a_write_that_postgresql_has_no_room_for_is_named(api, client, monkeypatch):
     monkeypatch.setattr(disk_space, "_database_full_until", 0.0)
@@ -74,10 +75,12 @@ def test_a_write_that_postgresql_has_no_room_for_is_named(api, client, monkeypat
     assert client.get("/healthz").json()["disk"] == "The database's disk is full."
 
 
+@pytest.mark.database
 def test_another_fault_of_the_database_is_not_blamed_on_the_disk():
     assert disk_space.shortage_behind(OperationalError("database is locked")) is None
 
 
+@pytest.mark.slow
 @on_sqlite
 def test_a_platform_whose_disk_fills_says_so_and_goes_on_afterwards(tmp_path):
     """On a small disk in memory, which only the process that mounts it can see."""

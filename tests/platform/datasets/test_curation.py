@@ -8,6 +8,8 @@ from apps.datasets import columns, curation, imports, summaries
 from apps.datasets.models import Change, Dataset, Sample
 from tests.platform.datasets.rows import NO_TABLE, STONE, WOODEN, exported, imported, row, sample
 
+pytestmark = pytest.mark.database
+
 LIST = "/admin/datasets/sample/"
 PROSE = {
     "reasoning_text": " two\r\nlines ",

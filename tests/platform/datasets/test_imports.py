@@ -13,6 +13,8 @@ from mineyard.datasets.files import read_dataset
 from mineyard.planning.checking import check_dataset
 from tests.platform.datasets.rows import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row, sample
 
+pytestmark = pytest.mark.database
+
 
 def preview(api, rows, name="paths.json", **fields):
     return api.post("/api/v1/imports/", {"file": file_of(rows, name), **fields}, format="multipart")

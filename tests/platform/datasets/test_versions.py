@@ -10,6 +10,8 @@ from mineyard.datasets.files import parse_dataset
 from mineyard.datasets.versions import content_hash
 from tests.platform.datasets.rows import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row, sample
 
+pytestmark = pytest.mark.database
+
 ROWS = [
     *(row(n, NO_TABLE) for n in range(1, 21)),
     *(row(n, STONE, "obtain_stone_pickaxe") for n in range(21, 41)),

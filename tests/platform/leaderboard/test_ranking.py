@@ -23,6 +23,8 @@ from mineyard.worlds.embedded import EmbeddedWorld
 from tests.platform.results import board, played, scored, small_suite
 from tests.support.traces import Story
 
+pytestmark = pytest.mark.database
+
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

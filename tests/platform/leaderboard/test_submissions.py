@@ -100,6 +100,7 @@ def submit(api, world, monkeypatch):
     return submit
 
 
+@pytest.mark.database
 def test_an_honest_trace_is_verified_and_ranked_by_our_own_score(api, pages, submit, games, loss):
     claims = {"digest": "0" * 64, "scorecard": {"success": True, "score": 1}}
     found = submit(loss | claims)
@@ -215,6 +216,7 @@ def test_a_match_is_replayed_with_its_other_side_and_never_ranked(api, submit, w
     assert submit(ours, other=theirs)["first_difference"].startswith("task.setup")
 
 
+@pytest.mark.database
 def test_a_second_upload_is_recognised_and_blocks_nobody_else(api, submit, win, member):
     first = submit(win)
     win["wall_seconds"], win["provenance"]["started_at"] = 99, "2030-01-01T00:00:00+00:00"
@@ -231,6 +233,7 @@ def test_a_second_upload_is_recognised_and_blocks_nobody_else(api, submit, win, 
     assert submit(win, agent="renamed")["same_game_as"] == first["episode"]
 
 
+@pytest.mark.database
 def test_an_upload_gets_another_look_once_its_task_is_here_or_after_a_cancel(api, submit, user, world):
     task = load_task("gather_wood").model_copy(update={"id": "ours"})
     trace = as_file(play_episode(world, task, Scripted(STOP), 1))
@@ -328,6 +331,7 @@ def test_a_bad_request_is_refused(api):
     assert not Submission.objects.exists()
 
 
+@pytest.mark.database
 def test_the_count_and_the_rate_are_limited_for_each_user(api, member_api, monkeypatch):
     monkeypatch.setattr(submissions, "MAX_PENDING", 2)
     monkeypatch.setattr(throttles, "UPLOADS", dataclasses.replace(throttles.UPLOADS, most=3))
@@ -339,6 +343,7 @@ def test_the_count_and_the_rate_are_limited_for_each_user(api, member_api, monke
     assert post(member_api, story()).status_code == 201
 
 
+@pytest.mark.database
 def test_a_new_scorer_reaches_stored_results_and_old_suites_keep_theirs(
     api, pages, submit, record, world, win, monkeypatch
 ):

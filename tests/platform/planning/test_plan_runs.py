@@ -103,6 +103,7 @@ def test_on_all_samples_a_fitted_baseline_is_cross_validated(run, api, version):
     assert (found["seen"], found["metrics"]) == (0, expected.summary.model_dump())
 
 
+@pytest.mark.database
 def test_only_a_first_fair_evaluation_on_the_test_part_is_ranked(run, api, pages, version, provider):
     provider.model = lambda request: plans(NO_TABLE)
     first = run(planners=[MODEL, "nearest", "frequent"])
@@ -178,6 +179,7 @@ def test_a_model_is_asked_in_each_condition_and_the_pair_is_tested(run, api, pag
     assert "with context, skills, minus without context, skills" in pages.get(f"/runs/{done['id']}/").text
 
 
+@pytest.mark.database
 def test_a_second_attempt_pays_for_no_answer_twice(run, api, provider):
     provider.replies = [plans(WOODEN), plans(WOODEN)]
     provider.model = lambda request: failure(503, "Overloaded.")

@@ -52,6 +52,7 @@ def train_to_the_first_checkpoint(monkeypatch):
     Job.objects.update(not_before=timezone.now())
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_t5_resumes_without_its_base_and_plays(api, pages, version, tmp_path, monkeypatch):
     base = write_t5(tmp_path / "t5")
@@ -76,6 +77,7 @@ def test_a_t5_resumes_without_its_base_and_plays(api, pages, version, tmp_path, 
     assert episode.steps.first().record["thought"].startswith("The plan")
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_planner_is_trained_and_plays_alone_and_in_a_hybrid(api, pages, user, version):
     run = post_planner(api, dataset="lessons", timesteps=80, save_freq=40, **SMALL).json()["id"]

@@ -105,6 +105,7 @@ def test_one_timeline_moves_the_world_and_every_panel(page, robbed):
     expect(part(page, "result")).to_contain_text(steps[theft - 1]["events"][0]["message"])
 
 
+@pytest.mark.slow
 def test_playback_follows_game_time_and_needs_no_webgl(page, robbed):
     episode, steps = robbed
     page.add_init_script(WITHOUT_WEBGL)
@@ -125,6 +126,7 @@ def test_playback_follows_game_time_and_needs_no_webgl(page, robbed):
     expect(part(page, "inventory")).to_have_text("Empty-handed.")
 
 
+@pytest.mark.slow
 def test_a_live_world_moves_on_and_shows_what_cost_points(live, model, page):
     page.goto(f"/episodes/{live.queue('gather_wood', 'openai/held')['id']}/")
     answer = model.asked()
@@ -151,6 +153,7 @@ def test_a_live_world_moves_on_and_shows_what_cost_points(live, model, page):
     assert_accessible(page)
 
 
+@pytest.mark.slow
 def test_an_episode_without_a_recording_plays_beside_one_with(live, page, robbed):
     episode, steps = robbed
     bare = live.ended(live.queue("gather_wood", "expert", seed=2))

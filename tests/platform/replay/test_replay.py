@@ -64,6 +64,7 @@ def test_a_model_s_episode_keeps_its_world_and_its_exact_prompts(pages, queue, d
     assert [line["kind"] for line in rest] == ["clip", "transcript", "clip", "transcript", "clip"]
 
 
+@pytest.mark.database
 def test_a_restart_drops_the_earlier_recording(queue, drain, provider, monkeypatch):
     monkeypatch.setattr("workers.episode_writer.RESTORABLE_WORLDS", ())
     provider.replies = [says(tool_call("stop")), says(tool_call("jump")), failure(400, "Down.")]
@@ -150,6 +151,7 @@ def test_a_verified_submission_has_the_world_of_its_replay_and_takes_only_prompt
     assert "already has all that mine.gz holds" in attach(pages, episode, content).text
 
 
+@pytest.mark.database
 def test_a_real_server_s_episode_gets_its_world_from_its_submitter(pages, submitted, user, member):
     episode, content = submitted("java")
     assert "mine.gz: It is a damaged or incomplete gzip file." in attach(pages, episode, content[:-9]).text

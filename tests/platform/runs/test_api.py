@@ -8,6 +8,8 @@ from apps.runs.models import Agent, Run
 from apps.runs.queue import queueing
 from tests.support.traces import Story
 
+pytestmark = pytest.mark.database
+
 REQUEST = {"kind": "benchmark", "tasks": ["gather_wood"], "agents": ["expert"], "seeds": [1]}
 
 

@@ -112,6 +112,7 @@ def test_a_grant_names_models_and_a_users_own_replaces_everyones(api, member_api
     assert "only on *-mini, and not on openai/o3" in refusal(post(member_api, "openai/o3"))
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("fields", [{}, {"key": "nothing"}, {"key": "azure", "monthly_cost": -1}])
 def test_a_second_or_a_senseless_grant_is_refused(pages, fields):
     share(pages)
@@ -119,6 +120,7 @@ def test_a_second_or_a_senseless_grant_is_refused(pages, fields):
     assert Grant.objects.count() == 1
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     ("limit", "words"),
     [({"monthly_cost": 3.5 * COST_A_STEP}, "$0.595"), ({"monthly_tokens": 4 * TOKENS_A_STEP}, "428 tokens")],
@@ -201,6 +203,7 @@ def test_a_run_stops_where_its_limit_could_not_be_kept(terse, queue, member, lim
     assert words in keys.reason_to_stop(run, agent, requests)
 
 
+@pytest.mark.database
 def test_charges_at_once_all_count(transactional_db, terse, queue, user):
     runs = iter([queue(agents=["terse"]) for _ in range(4)])
     at_once(
@@ -209,6 +212,7 @@ def test_charges_at_once_all_count(transactional_db, terse, queue, user):
     assert spent(user) == (28, 2.0)
 
 
+@pytest.mark.database
 def test_a_reply_counts_after_its_run_was_deleted(terse, queue, api, user):
     lifecycle.cancel(run := queue(agents=["terse"]))
     assert api.delete(f"/api/v1/runs/{run.pk}/").status_code == 204
@@ -226,6 +230,7 @@ def test_only_its_owner_gives_a_model_on_stand_by_its_goal(terse, api, member_ap
     ]
 
 
+@pytest.mark.database
 def test_the_page_gives_usage_by_user_and_key(terse, queue, api, member, viewer, pages, client):
     lab = Endpoint.objects.create(name="lab", provider="openai", base_url="http://127.0.0.1:1/v1")
     save(api, "local", endpoint="lab")
@@ -254,6 +259,7 @@ def test_the_page_gives_usage_by_user_and_key(terse, queue, api, member, viewer,
     assert client.get("/usage/?month=never").status_code == 404
 
 
+@pytest.mark.database
 def test_an_upgrade_leaves_members_the_keys_that_were_in_use(transactional_db, queue, api, member, viewer):
     lab = Endpoint.objects.create(name="lab", provider="openai", base_url="http://127.0.0.1:1/v1")
     save(api, "local", endpoint="lab")

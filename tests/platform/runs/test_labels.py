@@ -3,6 +3,8 @@ import pytest
 from apps.runs import labels
 from apps.runs.models import Run
 
+pytestmark = pytest.mark.database
+
 BENCHMARK = {"kind": "benchmark", "tasks": ["gather_wood"], "agents": ["expert"], "seeds": [1]}
 FORM = BENCHMARK | {"seeds": "1-2", "actions": "tools", "world": "embedded"}
 

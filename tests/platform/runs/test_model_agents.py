@@ -28,6 +28,7 @@ def jumps_twice(request):
     )
 
 
+@pytest.mark.database
 def test_a_change_makes_a_version_and_spares_what_is_queued(api, queue, drain, provider):
     for prompt in ("Be brief.", "Be bold.", "Be brief."):
         assert save(api, settings={"prompt": prompt}).status_code == 201
@@ -96,6 +97,7 @@ def test_the_page_saves_only_what_differs_and_copies_anothers_agent(client, user
     ]
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("cap", [{"token_cap": 6 * TOKENS_A_STEP}, {"cost_cap": 5.5 * COST_A_STEP}])
 def test_a_cap_on_the_run_cancels_what_it_prevents(api, queue, drain, provider, cap):
     provider.model = jumps_twice
@@ -181,6 +183,7 @@ def test_an_outage_is_retried_and_leaves_the_leaderboard_as_it_was(
     assert Run.objects.get(pk=run.pk).tokens == in_play * 2 * TOKENS_A_STEP
 
 
+@pytest.mark.database
 def test_a_key_goes_to_its_endpoint_and_nowhere_else(live, model):
     wrong, secrets = "sk-wrong-fedcba9876543210", live.folder / ".env"
     asked_before = len(model.requests)

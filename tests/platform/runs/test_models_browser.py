@@ -30,6 +30,7 @@ def queue(page):
     page.get_by_role("button", name="Queue run").click()
 
 
+@pytest.mark.slow
 def test_it_wins_with_a_cost_and_a_refused_request_can_be_read(live, openai, page):
     queue(page)
     expect(page.locator("#verdict")).to_have_text("success")

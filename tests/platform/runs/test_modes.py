@@ -74,6 +74,7 @@ def test_a_match_with_an_error_has_no_winner(api, drain, monkeypatch):
     assert columns(api, "verdict", "match_result") == [("error", ""), ("success", "")]
 
 
+@pytest.mark.database
 def test_a_duel_is_fought_from_both_sides(api, pages, drain, provider):
     def fight(request):
         if is_probe(request) or request["model"] != "fighter":
@@ -163,6 +164,7 @@ def test_a_person_judges_a_free_form_goal_and_nothing_ranks_it(api, member_api, 
     assert "kept for free-form" in post(api, "tasks/", {"id": "free_form", "goal": "Mine."}).text
 
 
+@pytest.mark.database
 def test_a_bot_stands_by_until_its_goal_comes(api, in_background, provider):
     post(api, "runs/", STANDBY)
     assert "one at a time" in post(api, "runs/", STANDBY).text

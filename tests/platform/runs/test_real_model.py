@@ -13,6 +13,7 @@ from tests.support.openai_server import KEY
 from tests.support.small_model import MODEL, served
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     not os.environ.get("MINEYARD_TEST_REAL_MODEL"),
     reason="set MINEYARD_TEST_REAL_MODEL=1: it downloads llama.cpp and a model",

@@ -88,6 +88,7 @@ def test_the_documented_example_plays(live):
     assert done.stdout.count("success") == 2
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("actions", ["tools", "skills"])
 def test_an_agent_plays_the_same_game_from_afar(live, actions):
     asked = {"name": "afar", "tasks": ["obtain_wooden_pickaxe"], "seeds": [3], "actions": actions}
@@ -134,6 +135,7 @@ def test_the_client_hears_of_its_time_out(live):
     assert [(each.ended_reason, each.success, each.score) for each in results] == [("timed_out", False, 0)]
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     "leave",
     [
@@ -209,6 +211,7 @@ def test_another_user_can_neither_answer_nor_cancel(live):
     assert outcomes(live, theirs) == [("cancelled", None, 0)] * 2
 
 
+@pytest.mark.slow
 def test_after_a_crash_of_the_world_the_agent_goes_on_and_is_asked_nothing_twice(live):
     with in_second_turn(live) as line:
         live.child("bot").kill()
@@ -222,6 +225,7 @@ def test_after_a_crash_of_the_world_the_agent_goes_on_and_is_asked_nothing_twice
     assert (episode["seed"], episode["restarts"], episode["steps"], len(episode["setbacks"])) == (1, 0, 3, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_the_end_of_the_web_server_is_an_error(live, ending):
     with in_second_turn(live) as line:

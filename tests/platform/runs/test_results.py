@@ -11,6 +11,8 @@ from mineyard.scoring.statistics import mean_rate_interval, wilson
 from mineyard.tasks import load_task, parse_task
 from tests.support.traces import Story
 
+pytestmark = pytest.mark.database
+
 PRIZES = {"gather_wood": {"oak_log": 3}, "stone_pickaxe": {"stone_pickaxe": 1}}
 
 

@@ -40,6 +40,7 @@ def test_a_bad_address_closes_with_its_reason(live, path, code):
     assert closed.value.rcvd.code == code
 
 
+@pytest.mark.slow
 def test_a_viewer_resumes_across_a_lost_redis_and_a_retried_attempt(live, model):
     episode = live.queue("gather_wood", "openai/held")
     model.call("jump")

@@ -6,6 +6,8 @@ from apps.runs import catalog
 from apps.runs.models import Task, TaskVersion
 from mineyard import tasks
 
+pytestmark = pytest.mark.database
+
 DIRT = {"id": "dirt", "aliases": ["soil"], "goal": "Dig dirt.", "success": {"inventory": {"dirt": 1}}}
 
 

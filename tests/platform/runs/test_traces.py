@@ -13,6 +13,8 @@ from mineyard.scoring import RunningScore, score_trace
 from tests.support.random_stories import random_story
 from tests.support.traces import Story
 
+pytestmark = pytest.mark.database
+
 
 def tell(lease, *tools):
     """Stores the steps one at a time, as play does."""

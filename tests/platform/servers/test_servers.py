@@ -166,6 +166,7 @@ def test_a_world_that_cannot_play_the_run_is_refused(api, pages):
     assert not Run.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_worker_plays_on_java_and_keeps_the_next_server_warm(
     transactional_db, api, pages, provider, java, own_pool, monkeypatch, tmp_path
 ):
@@ -194,6 +195,7 @@ def test_a_worker_plays_on_java_and_keeps_the_next_server_warm(
     assert Job.objects.last().error == "The server real is no longer registered."
 
 
+@pytest.mark.slow
 def test_an_external_server_plays_one_match_at_a_time_and_takes_goals_from_its_chat(
     transactional_db, api, member_api, provider, lab, address, own_pool
 ):

@@ -244,6 +244,7 @@ def test_a_strangers_upload_is_refused_before_it_is_sent(live, address, status):
     connection.close()
 
 
+@pytest.mark.database
 def test_a_nul_is_refused_before_the_database_sees_it(pages, api):
     replies = [
         pages.get("/leaderboard/?suite=%00"),
@@ -253,6 +254,7 @@ def test_a_nul_is_refused_before_the_database_sees_it(pages, api):
     assert [(reply.status_code, "NUL" in reply.text) for reply in replies] == [(400, True)] * 3
 
 
+@pytest.mark.database
 def test_what_is_no_row_s_number_is_no_server_error(pages, api):
     huge = "9" * 25
     replies = [

@@ -19,11 +19,6 @@ from tests.platform.running import form_token
 PASSWORD = "cobbled-deepslate"
 
 
-@pytest.fixture(autouse=True)
-def quick_hashes(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 @pytest.fixture
 def bob(member):
     member.set_password(PASSWORD)
@@ -80,6 +75,7 @@ def set_password(client, **more):
     return client.post("/account/password/", new | more)
 
 
+@pytest.mark.database
 def test_a_link_signs_in_once(user):
     path = urlsplit(new_sign_in_link(user)).path
     first, second = Client(), Client()
@@ -144,6 +140,7 @@ def test_a_sign_in_purges_the_sessions_that_have_expired(bob, user):
     assert (Session.objects.count(), signed_in(lasting)) == (2, True)
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.MEMBER, Role.ADMIN])
 def test_an_invitation_makes_one_account_with_its_role(pages, role):
     link = invite(pages, role)
@@ -173,6 +170,7 @@ def test_a_refused_newcomer_keeps_the_invitation(pages, name, password, problem)
     assert join(link).status_code == 302
 
 
+@pytest.mark.database
 def test_an_invitation_ends_when_withdrawn_or_its_admin_steps_down(pages, user, member):
     withdrawn, orphaned = invite(pages), invite(pages)
     pages.post(f"/team/invitations/{Invitation.objects.earliest('pk').pk}/withdraw/")
@@ -194,6 +192,7 @@ def test_a_sign_in_link_lasts_only_while_its_maker_is_an_admin(pages, user, memb
     assert (signed_in(first), signed_in(second)) == (role == Role.ADMIN, True)
 
 
+@pytest.mark.database
 def test_a_change_of_role_holds_from_the_next_request(pages, member, member_api):
     def after(role):
         pages.post(f"/team/users/{member.pk}/role/", {"role": role})
@@ -207,6 +206,7 @@ def test_a_change_of_role_holds_from_the_next_request(pages, member, member_api)
     assert after(Role.MEMBER) == (401, 401), "A reactivated user's old tokens stay revoked."
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("role", [Role.NOBODY, Role.MEMBER])
 def test_the_only_admin_stays(pages, user, role):
     assert "only admin" in pages.post(f"/team/users/{user.pk}/role/", {"role": role}, follow=True).text

@@ -46,6 +46,8 @@ def fuzz(operation, mode, headers):
     return replies
 
 
+@pytest.mark.database
+@pytest.mark.slow
 @pytest.mark.timeout(100 * EXAMPLES)
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
 def test_no_call_ends_in_a_server_error(user, api, queue, settings):

@@ -28,6 +28,8 @@ from tests.platform.running import MINEYARD, Platform
 from tests.platform.site.test_access import RUN
 from tests.platform.trainings import checkpoint_bytes, upload
 
+pytestmark = pytest.mark.database
+
 AWKWARD = 'a "quote", \\, \N{PICK}, \r\n, \N{LINE SEPARATOR} and %s'
 AGENTS = "tables/runs.agent.jsonl"
 

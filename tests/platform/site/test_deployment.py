@@ -102,6 +102,7 @@ def test_nothing_is_migrated_without_the_copy(outdated):
     assert "django_session" not in connection.introspection.table_names()
 
 
+@pytest.mark.database
 def test_a_backup_of_an_earlier_release_is_restored_and_then_upgraded(outdated, django_user_model, tmp_path):
     cli.backups.backup(path := tmp_path / "old.zip")
     old = schema.applied()
@@ -114,6 +115,7 @@ def test_a_backup_of_an_earlier_release_is_restored_and_then_upgraded(outdated, 
     assert "django_session" in connection.introspection.table_names()
 
 
+@pytest.mark.database
 def test_a_database_of_a_later_release_is_left_alone(db):
     MigrationRecorder(connection).record_applied("runs", "9999_later")
     with pytest.raises(InputError, match=r"later Mineyard.*runs\.9999_later"):

@@ -75,6 +75,7 @@ def test_an_agent_of_one_s_own_is_submitted(run_examples, live):
     assert [each["status"] for each in uploads] == ["verified"]
 
 
+@pytest.mark.slow
 def test_a_policy_is_trained_and_used(run_examples):
     printed = run_examples("how-to/train-on-the-platform").replace("}{", "},{")
     benchmark, ablation, planner, hybrid = json.loads(f"[{printed}]")

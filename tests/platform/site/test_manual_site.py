@@ -107,6 +107,7 @@ def test_a_user_finds_a_page_by_searching_and_goes_back(page):
     expect(page.get_by_role("link", name="Leaderboard").first).to_have_attribute("href", "/leaderboard/")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
 def test_the_pages_are_accessible(page, width, scheme):
     page.set_viewport_size({"width": width, "height": 900})

@@ -16,6 +16,8 @@ from mineyard.sim.calibration.file import read_calibration
 from tests.platform import databases
 from tests.platform.running import PATIENCE_SECONDS, Platform
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = Path(__file__).with_name("release_home") / "0.1.0.tar.xz"
 # The first is worked out at each request, by a method that has changed. The second holds the server's port.
 NOT_STORED = {"score_interval", "next"}
@@ -76,6 +78,7 @@ def differences(then, now, place):
         yield f"{place} was {then!r:.200} and is {now!r:.200}"
 
 
+@pytest.mark.database
 def test_every_call_still_gives_the_stored_values(web, expected):
     found = []
     for path, then in expected["calls"].items():

@@ -58,6 +58,7 @@ def keyed(api, key, body=RUN):
     return api.post("/api/v1/runs/", body, format="json", headers={"Idempotency-Key": key})
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     ("address", "fields", "made"),
     [
@@ -82,6 +83,7 @@ def test_copies_of_a_form_make_one_thing_and_a_fresh_page_another(
     assert made.objects.count() == before + 2
 
 
+@pytest.mark.database
 def test_copies_of_the_publish_form_all_lead_to_one_version(transactional_db, pages, user):
     imported(user, [row(number) for number in range(20)])
     address = "/datasets/paths/publish/"
@@ -117,6 +119,7 @@ def test_a_stored_reply_is_unreadable_and_goes_to_nobody_else(pages, member):
     assert shown_once(pages.post("/account/tokens/", form)) != secret
 
 
+@pytest.mark.database
 def test_the_second_press_of_a_sign_in_link_gets_the_session_that_the_first_made(user):
     path, first, second = urlsplit(new_sign_in_link(user)).path, Client(), Client(enforce_csrf_checks=True)
     form = filled(second, path)
@@ -127,6 +130,7 @@ def test_the_second_press_of_a_sign_in_link_gets_the_session_that_the_first_made
     assert second.cookies["mineyard_session"]["httponly"]
 
 
+@pytest.mark.database
 def test_calls_with_one_key_queue_one_run(transactional_db, user, api, member_api):
     headers = {"Authorization": f"Token {ApiToken.issue(user)}", "Idempotency-Key": "a"}
     replies = at_once(
@@ -144,12 +148,14 @@ def test_calls_with_one_key_queue_one_run(transactional_db, user, api, member_ap
     assert ([reply.status_code for reply in others], Run.objects.count()) == ([201] * 4, 5)
 
 
+@pytest.mark.database
 def test_a_refused_call_leaves_its_key_free(api):
     assert [keyed(api, key).status_code for key in ("", "k" * 256)] == [400, 400]
     assert keyed(api, "a", RUN | {"tasks": ["nothing"]}).status_code == 400
     assert keyed(api, "a").status_code == 201
 
 
+@pytest.mark.database
 def test_a_call_that_failed_or_never_ended_is_not_carried_out_again(api, monkeypatch):
     api.raise_request_exception = False
     with monkeypatch.context() as broken:

@@ -48,6 +48,7 @@ def guess(client):
     return client.post("sign-in/", data=fields)
 
 
+@pytest.mark.slow
 def test_web_servers_share_their_limits_and_keep_them_while_redis_is_away(servers):
     platform, redis, clients = servers
     headers = platform.authorization

@@ -1,7 +1,7 @@
 """A new user's way from an empty home through each job, and then to every kind of page that the jobs leave.
 
 Each page must pass axe-core and fit its window, on a desktop and a phone, light and dark.
-MINEYARD_TEST_TOUR=DIR turns it on, and gets the screenshots. The tests build on each other.
+MINEYARD_TEST_SCREENSHOTS=DIR keeps a picture of each. The tests build on each other.
 """
 
 import json
@@ -21,17 +21,14 @@ from tests.platform.routes import addresses
 from tests.platform.running import Platform, wait_for
 from tests.support.openai_server import says, tool_call
 
-FOLDER = os.environ.get("MINEYARD_TEST_TOUR")
+SCREENSHOTS = os.environ.get("MINEYARD_TEST_SCREENSHOTS")
 LOOKS = [(1280, "dark"), (390, "dark"), (390, "light"), (1280, "light")]
 PASSWORD = "cobbled-deepslate"
 LINKS = "[...document.querySelectorAll('a[href]:not([download])')].map((link) => link.href)"
 TICK = "(boxes, wanted) => boxes.forEach((box) => { box.checked = wanted.includes(box.value) })"
 TOO_WIDE = "document.documentElement.scrollWidth > innerWidth"
 
-pytestmark = [
-    pytest.mark.skipif(not FOLDER, reason="it takes many minutes; set MINEYARD_TEST_TOUR to a folder"),
-    pytest.mark.timeout(1200),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 
 def kind_of(address):
@@ -52,7 +49,8 @@ class Tour:
         for width, theme in LOOKS:
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=theme, reduced_motion="reduce")
-            page.screenshot(path=Path(FOLDER) / f"{name}.{width}.{theme}.png", full_page=True)
+            if SCREENSHOTS:
+                page.screenshot(path=Path(SCREENSHOTS) / f"{name}.{width}.{theme}.png", full_page=True)
             found = serious_problems(page) + ["too wide"] * page.evaluate(TOO_WIDE)
             self.problems += [f"{name}, {width}, {theme}: {each}" for each in found]
 

@@ -58,6 +58,7 @@ def test_a_large_request_is_refused_before_it_has_all_arrived(live):
     connection.close()
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("actions", ["tools", "skills"])
 def test_the_exported_trace_has_the_digest_of_a_headless_episode(live, actions):
     episode = live.ended(live.queue("stone_pickaxe", "expert", seed=3, actions=actions))
@@ -68,6 +69,7 @@ def test_the_exported_trace_has_the_digest_of_a_headless_episode(live, actions):
     assert exported.digest in live.command("bench", *options).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["redis", "web", "reaper", "cleaner", "bot"])
 def test_an_episode_outlives_a_killed_process(live, model, role):
     episode = live.queue("gather_wood", "openai/held")
@@ -89,6 +91,7 @@ def test_an_episode_outlives_a_killed_process(live, model, role):
     assert live.child(role).pid != victim.pid
 
 
+@pytest.mark.slow
 def test_a_worker_that_ends_a_job_while_redis_is_away_takes_the_next(live, model):
     episode = live.queue("gather_wood", "openai/held")
     question, supervisor = model.asked(), psutil.Process(live.process.pid)
@@ -100,6 +103,7 @@ def test_a_worker_that_ends_a_job_while_redis_is_away_takes_the_next(live, model
     assert live.ended(behind)["success"]
 
 
+@pytest.mark.slow
 def test_a_worker_killed_at_step_20_changes_nothing_and_repeats_one_request(live, model):
     def played(killed_at):
         episode, before = live.queue("obtain_diamond", "openai/held"), len(model.requests)
@@ -146,6 +150,7 @@ def test_cancel_frees_the_worker(live, model):
     assert (live.ended(episode)["steps"], live.ended(episode)["score"]) == (0, None)
 
 
+@pytest.mark.slow
 def test_however_it_ends_no_process_is_left_and_the_queue_goes_on(tmp_path, model):
     platform, episode = Platform(tmp_path, model.environment), None
     for ending in (signal.SIGINT, signal.SIGKILL, signal.SIGTERM):
@@ -185,6 +190,7 @@ def test_a_role_that_cannot_start_gets_one_message(tmp_path, arguments, redis, m
     assert (message in one_line_refusal(done), "secret" in done.stderr) == (True, False)
 
 
+@pytest.mark.slow
 def test_with_an_outside_redis_it_starts_none_and_logs_each_job_as_json(live, tmp_path):
     outside = f"unix://{live.child('redis').cwd()}/redis?db=1"
     with Platform(tmp_path, {"MINEYARD_REDIS_URL": outside, "MINEYARD_LOG_FORMAT": "json"}) as platform:

@@ -13,6 +13,8 @@ from apps.training.models import Checkpoint
 from mineyard.skills.table import SKILLS
 from tests.platform.trainings import checkpoint_bytes, post_run, upload
 
+pytestmark = pytest.mark.database
+
 GOOD = checkpoint_bytes()
 
 

@@ -77,6 +77,7 @@ def test_however_it_is_ended_no_process_or_file_is_left(api, scratch, ending, st
     assert [setback in each["message"] for each in job.setbacks] == ([True] if setback else [])
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(("saves", "kept"), [([], []), ([512], [0, 512]), ([512, 1024], [0, 512, 1024])])
 def test_a_new_attempt_keeps_exactly_the_points_up_to_the_last_stored_checkpoint(api, saves, kept):
     post_run(api)

@@ -17,6 +17,8 @@ from tests.platform.results import board, played, scored, small_suite
 from tests.platform.trainings import checkpoint_bytes, post_run, upload
 from tests.support.traces import Story
 
+pytestmark = pytest.mark.database
+
 
 def delete(api, run):
     return api.delete(f"/api/v1/runs/{run.pk}/")

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 
+@pytest.mark.database
+@pytest.mark.slow
 @pytest.mark.timeout(1800)
 def test_the_short_fault_script_finds_nothing_lost():
     command = [sys.executable, "-m", "benchmarks.faults", "--short"]

@@ -14,6 +14,8 @@ from mineyard.errors import InputError, PlatformError
 from tests.platform.running import wait_for
 from workers import queues, reaper, tasks
 
+pytestmark = pytest.mark.database
+
 
 def nothing():
     pass

@@ -13,6 +13,8 @@ from tests.platform.running import wait_for
 from tests.platform.workers.test_lifecycle import bare_run
 from workers import registration
 
+pytestmark = pytest.mark.database
+
 FRESH = timezone.now() + timedelta(days=1)
 """However long a test takes."""
 

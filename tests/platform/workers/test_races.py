@@ -24,6 +24,7 @@ from tests.platform.workers.test_lifecycle import bare_run, fall_silent, nothing
 from tests.support.traces import Story
 
 pytestmark = [
+    pytest.mark.database,
     pytest.mark.skipif(not databases.POSTGRES, reason="It needs PostgreSQL: run scripts/test-postgres."),
     pytest.mark.django_db(transaction=True),
 ]

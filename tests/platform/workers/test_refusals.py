@@ -13,6 +13,8 @@ from tests.platform.workers.test_lifecycle import nothing, raising, status
 from tests.platform.workers.test_pool import add_worker
 from workers import handoff, runner
 
+pytestmark = pytest.mark.database
+
 NO_KEY = "It needs a key."
 unfit = raising(InputError(NO_KEY))
 

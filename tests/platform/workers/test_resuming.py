@@ -49,6 +49,7 @@ def fill(api, agent=SPEC):
     return reply.json()["id"]
 
 
+@pytest.mark.database
 def test_a_resumed_episode_is_the_same_game_and_conversation_and_recording(
     api, pages, queue, finish, provider
 ):
@@ -120,6 +121,7 @@ def test_a_model_that_answers_400_before_it_would_lose_ranks_no_higher_than_one_
         assert [(row["rank"], row["success_rate"]) for row in rows.values()] == [(1, 0.5), (1, 0.5)]
 
 
+@pytest.mark.database
 def test_filling_resumes_the_failed_episode_and_all_totals_agree(api, pages, queue, finish, provider):
     small_suite(seeds=(1, 2), tasks=["gather_wood"])
     provider.model = wanderer
