@@ -58,6 +58,9 @@ class Settings(BaseSettings):
     delete while Mineyard is stopped. By default, the user's cache folder."""
     calibration: Path | None = None
     """A file from `mineyard sim calibrate`, which the simulator uses in place of the bundled one."""
+    training_pause_file: Path | None = None
+    """For tests. While this file holds a number of timesteps, a worker's training waits at its first curve
+    point that is at or past that number."""
 
     url: str = "http://127.0.0.1:8000"
     """The platform that `mineyard submit` and the Python client connect to."""

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from mineyard._util.jsonfiles import MIB, read_json
 from mineyard._util.records import Record
+from mineyard._util.settings import current_settings
 from mineyard._util.validation import refuse_newer, validate
 from mineyard.errors import CancelledError, InputError, MineyardError
 from mineyard.learning import require_extra
@@ -28,6 +29,7 @@ from mineyard.learning.settings import TrainingSettings
 
 STOPPED = 3
 """The exit status after a stop. Bad settings give 2, and any other failure 1."""
+_PAUSE_POLL_SECONDS = 0.05
 
 
 @contextmanager
@@ -107,12 +109,24 @@ def _run(
 ) -> TrainingResult | PlannerResult:
     def report(event: Record) -> None:
         _emit(event.model_dump())
+        if isinstance(event, Progress | PlannerProgress):
+            while _is_paused_at(event.timesteps) and not stop.wait(_PAUSE_POLL_SECONDS):
+                pass
 
     data = read_json(path, max_bytes=4 * MIB)
     refuse_newer(data, str(path), supported=1)
     if isinstance(data, dict) and data.get("algorithm") in ALGORITHMS:
         return _run_planner_job(planner_settings(data, str(path)), out, report, stop.is_set, fine_tune)
     return run_job(validate(TrainingSettings, data, str(path)), out, report, stop.is_set, fine_tune)
+
+
+def _is_paused_at(timesteps: int) -> bool:
+    """Whether the pause file holds the training here. With it, a test decides how far a training gets."""
+    file = current_settings().training_pause_file
+    try:
+        return file is not None and timesteps >= int(file.read_text(encoding="utf-8"))
+    except FileNotFoundError:
+        return False
 
 
 def _emit(event: Mapping[str, object]) -> None:

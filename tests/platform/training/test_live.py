@@ -3,7 +3,6 @@
 import http.client
 import json
 import re
-import time
 from pathlib import Path
 
 import pytest
@@ -11,11 +10,11 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from mineyard._util.saving import write_text
 from mineyard.learning.checkpoints import MAX_BYTES, read_checkpoint
 from tests.platform.running import alive, paused, wait_for
 from tests.platform.trainings import checkpoint_bytes
 
-# Seconds of learning, so that a stall of the test does not let it run to its end.
 TIMESTEPS, STEPS_PER_POINT = 20_480, 512
 
 
@@ -28,7 +27,16 @@ def has_torch(process):
     return any("libtorch" in region.path for region in process.memory_maps())
 
 
-def test_a_training_outlives_its_worker_and_its_checkpoint_plays(live, page):
+@pytest.fixture
+def pause_at(live):
+    """Lets the platform's trainings run to a number of timesteps, and no further."""
+    yield lambda timesteps: write_text([str(timesteps)], live.training_pause_file)
+    live.training_pause_file.unlink(missing_ok=True)
+
+
+@pytest.mark.slow
+def test_a_training_outlives_its_worker_and_its_checkpoint_plays(live, page, pause_at):
+    pause_at(0)
     page.get_by_role("link", name="Train", exact=True).click()
     page.uncheck("[name=tasks][value=iron_pickaxe]")
     page.check("[name=tasks][value=gather_wood]")
@@ -40,25 +48,12 @@ def test_a_training_outlives_its_worker_and_its_checkpoint_plays(live, page):
     expect(page.locator("#status")).to_have_text("running")
     pk = live.api(f"trainings/?run={page.url.split('/')[-2]}")["results"][0]["id"]
     child = live.child("training")
-    child.suspend()
     folder = Path(child.cmdline()[child.cmdline().index("--with-parent") - 1])
 
-    def points_written():
-        return sum(file.read_text().count("\n") for file in folder.glob("progress.jsonl"))
-
-    def train_until(timesteps):
-        # It runs for only a moment between looks at its own file, which the database may lag far behind.
-        # One point more is awaited, since the last may be written and not yet reported.
-        while points_written() < timesteps // STEPS_PER_POINT + 2:
-            assert alive(child)
-            child.resume()
-            time.sleep(0.01)
-            child.suspend()
-        expect(page.locator("#success-chart tbody tr").nth(timesteps // STEPS_PER_POINT)).to_be_attached()
-        return drawn(page)
-
-    early, late = train_until(2 * STEPS_PER_POINT), train_until(TIMESTEPS // 2 + 2 * STEPS_PER_POINT)
-    assert len(early) < len(late)
+    for timesteps in (2 * STEPS_PER_POINT, TIMESTEPS // 2 + 2 * STEPS_PER_POINT):
+        pause_at(timesteps)
+        expect(page.locator("#success-chart tbody tr")).to_have_count(timesteps // STEPS_PER_POINT + 1)
+        assert drawn(page) == list(range(0, timesteps + 1, STEPS_PER_POINT))
     expect(page.locator("#checkpoints tbody tr")).to_have_count(1)
     before = live.api(f"trainings/{pk}/")
     point_rows = f"SELECT id FROM training_point WHERE training_id = {pk} ORDER BY timesteps"
@@ -71,6 +66,7 @@ def test_a_training_outlives_its_worker_and_its_checkpoint_plays(live, page):
     live.child("trainer").kill()
     live.sql(f"UPDATE runs_job SET heartbeat_at = '2000-01-01' WHERE run_id = {before['run']}")
     wait_for(lambda: not alive(child) and not folder.exists())
+    live.training_pause_file.unlink()
     expect(page.locator("#summary")).to_contain_text("Attempt 1 broke off")
     expect(page.locator("#status")).to_have_text("finished")
 
@@ -97,6 +93,7 @@ def test_a_training_outlives_its_worker_and_its_checkpoint_plays(live, page):
     assert trace["provenance"]["agent_settings"]["checksum"] == checkpoint.checksum
 
 
+@pytest.mark.slow
 def test_an_ablations_report_grows_as_its_trainings_finish(live, page):
     page.goto("/train/ablation/")
     page.uncheck("[name=env_aware][value=True]")
