@@ -47,7 +47,7 @@ def provide_samples(mineyard):
         mineyard("dataset generate --count 30 --seed 1 --out", name)
     mineyard("dataset split plans.json --out split.json")
     first = json.loads(Path("other-rows.jsonl").read_text().splitlines()[0])
-    Path("answers.jsonl").write_text(json.dumps({"id": first["id"], "text": "1. Chop a tree"}))
+    Path("answers.jsonl").write_text(json.dumps({"id": first["id"], "plan": first["reasoning_path"]}))
 
 
 def provide_a_policy(mineyard):
@@ -93,7 +93,7 @@ RESULTS = {
     ),
     "how-to/evaluate-plans": (
         provide_samples,
-        [r"\nexpert +3 +100\.0 +100\.0 .*expert against nearest", "answered 1 of 30 samples"],
+        [r"\nexpert +3 +100\.0 +100\.0 .*expert against nearest", r"\(recorded\) +1 +100\.0 +100\.0 "],
     ),
     "how-to/train-a-planner": (
         provide_a_policy,
