@@ -7,21 +7,36 @@ from mineyard._util.version import __version__
 
 if TYPE_CHECKING:
     from mineyard.agents import Agent, Briefing, Decision, ModelSettings, make_agent
-    from mineyard.core.actions import Action
+    from mineyard.core.actions import Action, Outcome
+    from mineyard.core.observation import Observation
+    from mineyard.core.registry import Factory
+    from mineyard.core.task import Task
     from mineyard.episodes.files import read_trace, write_trace
     from mineyard.episodes.loop import play_episode
     from mineyard.episodes.match import Match
     from mineyard.episodes.opening import open_world
+    from mineyard.providers.access import Access
+    from mineyard.providers.chat_completions import ChatCompletions
+    from mineyard.providers.provider import Api, Provider
     from mineyard.scoring import score_trace
-    from mineyard.tasks import load_task
+    from mineyard.tasks import TaskFamily, load_task
 
 __all__ = [
+    "Access",
     "Action",
     "Agent",
+    "Api",
     "Briefing",
+    "ChatCompletions",
     "Decision",
+    "Factory",
     "Match",
     "ModelSettings",
+    "Observation",
+    "Outcome",
+    "Provider",
+    "Task",
+    "TaskFamily",
     "__version__",
     "load_task",
     "make_agent",
@@ -34,12 +49,21 @@ __all__ = [
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
+    "Access": "providers.access",
     "Action": "core.actions",
     "Agent": "agents",
+    "Api": "providers.provider",
     "Briefing": "agents",
+    "ChatCompletions": "providers.chat_completions",
     "Decision": "agents",
+    "Factory": "core.registry",
     "Match": "episodes.match",
     "ModelSettings": "agents",
+    "Observation": "core.observation",
+    "Outcome": "core.actions",
+    "Provider": "providers.provider",
+    "Task": "core.task",
+    "TaskFamily": "tasks",
     "load_task": "tasks",
     "make_agent": "agents",
     "open_world": "episodes.opening",

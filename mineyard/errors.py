@@ -6,6 +6,10 @@ class InputError(MineyardError):
     """What the user gave is wrong. The command line exits 2."""
 
 
+class PluginError(InputError):
+    """An installed plug-in cannot be loaded, or takes a name that exists already."""
+
+
 class PlatformError(MineyardError):
     """The world or a model provider failed. It is never counted against the agent."""
 

@@ -16,6 +16,7 @@ from apps.runs.models import Episode, FailedRequest, KeptAnswer
 from apps.runs.queue import worlds
 from apps.runs.results.charges import charge
 from apps.runs.results.traces import store_progress
+from mineyard.agents.specs import is_built_in
 from mineyard.core.request_log import Answer, RequestLog
 from mineyard.core.trace import Trace
 from mineyard.core.usage import Usage
@@ -90,7 +91,7 @@ class EpisodeWriter:
             raise ResumeError("It ended sooner.")
 
     def _never_waits(self) -> bool:
-        """Not for a model nor for a real-time world, so a step that is kept back soon goes with the next."""
+        """Not for a model, a plug-in or a real-time world, so a step that is kept back is soon stored."""
         episode = self.episode
-        built_in = not (episode.agent.model or episode.agent.factory)
+        built_in = is_built_in(episode.agent.spec) and not (episode.agent.model or episode.agent.factory)
         return built_in and episode.world == worlds.EMBEDDED and episode.mode == Episode.Mode.SOLO

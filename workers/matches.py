@@ -4,6 +4,7 @@ from typing import cast
 from django.db import connections
 
 from apps.runs import selectors
+from apps.runs.queue.queueing import MATCH
 from mineyard.agents import Agent
 from mineyard.core.actions import ActionSpace
 from mineyard.episodes import loop
@@ -11,9 +12,11 @@ from workers.agents import ready_agent
 from workers.episode_writer import EpisodeWriter
 from workers.pool import pool
 from workers.recorder import EpisodeRecorder, resumable
+from workers.registry import job_handlers
 
 
 @resumable
+@job_handlers.register(MATCH)
 def play_match(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Plays a job's episodes: one, or several that share a world."""
     episodes = selectors.episodes().filter(job=recorder.lease.job).order_by("seat")

@@ -9,7 +9,7 @@ from apps.datasets import imports, versions
 from apps.datasets.models import Review
 from apps.datasets.writing import CHUNK
 from apps.planning.models import AnswerFile, Augmentation, Evaluation, Part, Result
-from apps.planning.queueing import LEARNED
+from apps.planning.queueing import ANSWERS, AUGMENTATION, LEARNED, PLANS
 from apps.runs.jobs import lifecycle
 from apps.runs.jobs.lifecycle import Lease, LeaseLostError
 from apps.runs.results.charges import charge
@@ -22,10 +22,11 @@ from mineyard.planning import metrics
 from mineyard.planning.answers import parse_answers, score_answers
 from mineyard.planning.findings import CHECKER_VERSION
 from mineyard.planning.planners import make_planner
-from mineyard.planning.planners.specs import FITTED_BASELINES
+from mineyard.planning.planners.specs import is_fitted
 from mineyard.providers.settings import ModelSettings
 from workers import training
 from workers.recorder import EpisodeRecorder
+from workers.registry import job_handlers
 
 Lost = Callable[[], bool]
 MAX_FLAW_LENGTH = 300
@@ -53,6 +54,7 @@ class _Spending:
             raise LeaseLostError
 
 
+@job_handlers.register(PLANS)
 def evaluate_planner(lease: Lease, lost: Lost) -> Callable[[], None]:
     """The handler that evaluates one planner. Returns the function that stores the result."""
     row = Evaluation.objects.get(job=lease.job)
@@ -86,7 +88,7 @@ def _computed(
 
     if row.planner.startswith(LEARNED):
         return evaluate(training.stored_planner(learned.find(row.planner)), samples, on_result=count)
-    if row.part == Part.ALL and row.planner in FITTED_BASELINES:
+    if row.part == Part.ALL and is_fitted(row.planner):
         return cross_validate(make_planner(row.planner, train=samples), samples, on_result=count)
     return evaluate(make_planner(row.planner, train=train, allow_local=False), samples, on_result=count)
 
@@ -108,6 +110,7 @@ def _asked(lease: Lease, model: _Spending, row: Evaluation, samples: list[Sample
     return metrics.Evaluation(planner=planner.name, settings=planner.settings, results=results)
 
 
+@job_handlers.register(ANSWERS)
 def score_answer_file(lease: Lease, lost: Lost) -> Callable[[], None]:
     """The handler that scores a file of recorded answers. Returns the function that stores them."""
     answer_file = AnswerFile.objects.get(run=lease.job.run)
@@ -172,6 +175,7 @@ def _figures(outcome: metrics.Evaluation) -> dict[str, Any]:
     }
 
 
+@job_handlers.register(AUGMENTATION)
 def augment_dataset(lease: Lease, lost: Lost) -> Callable[[], None]:
     """The handler that has a language model write samples.
 

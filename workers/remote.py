@@ -11,6 +11,7 @@ from apps.runs.jobs.backoff import pauses
 from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import RemoteLink
 from apps.runs.remote import runs
+from apps.runs.remote.runs import KIND
 from mineyard._util.jsonfiles import storable
 from mineyard.agents import Briefing, Decision
 from mineyard.client.protocol import ActionMessage, Start, Turn
@@ -21,11 +22,13 @@ from mineyard.errors import CancelledError, ResumeError
 from workers.episode_writer import EpisodeWriter
 from workers.matches import play_agents
 from workers.recorder import EpisodeRecorder, resumable
+from workers.registry import job_handlers
 
 MAX_TOOL_NAME_LENGTH = 64
 
 
 @resumable
+@job_handlers.register(KIND)
 def play_remote(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Plays one episode for a remote agent. Returns the function that stores its result."""
     writer = recorder.writer(selectors.episodes().get(job=recorder.lease.job))

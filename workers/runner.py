@@ -9,51 +9,26 @@ from collections.abc import Callable, Iterator, Mapping
 from django.db import Error, connection
 
 from apps.common import disk_space
-from apps.leaderboard import submissions
-from apps.planning.queueing import ANSWERS, AUGMENTATION, PLANS
 from apps.runs.jobs import lifecycle
 from apps.runs.jobs.lifecycle import Lease, LeaseLostError
-from apps.runs.queue import goals, queueing
-from apps.runs.remote import runs as remote_runs
-from apps.training.queueing import TRAINING
 from mineyard.errors import CancelledError, InputError, PlatformError, ProviderError
 from mineyard.worlds.real.java.runtime import NoJavaError
 from workers import handoff
-from workers.matches import play_match
-from workers.planning import augment_dataset, evaluate_planner, score_answer_file
 from workers.registration import draining, own_name
-from workers.remote import play_remote
-from workers.standby import stand_by
-from workers.training import run_training
-from workers.verification import verify_submission
+from workers.registry import Handler, job_handlers
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 0.5
 
-Handler = Callable[[Lease, Callable[[], bool]], Callable[[], None]]
-"""Does a job's work, and returns what stores its results in the transaction that finishes the job.
 
-It writes inside `lifecycle.writing`, and gives up once its second argument says that the lease is lost.
-`InputError` fails the job, once no other machine is left to try it. Any other exception is retried.
-"""
-
-HANDLERS: Mapping[str, Handler] = {
-    queueing.MATCH: play_match,
-    goals.STANDBY: stand_by,
-    remote_runs.KIND: play_remote,
-    TRAINING: run_training,
-    PLANS: evaluate_planner,
-    ANSWERS: score_answer_file,
-    AUGMENTATION: augment_dataset,
-    submissions.JOB_KIND: verify_submission,
-}
-
-
-def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HANDLERS, *queues: str) -> bool:
+def run_next_job(
+    stopping: threading.Event, handlers: Mapping[str, Handler] | None = None, *queues: str
+) -> bool:
     """Claims and carries out one job, and tells whether there was one.
 
     Once `stopping` is set, the job goes back to the queue.
+    `handlers` replace the registered ones. Without `queues`, a job of any queue is taken.
     """
     # On a full disk a job would lose its work, and with a model its money.
     if stopping.is_set() or disk_space.shortage():
@@ -66,7 +41,7 @@ def run_next_job(stopping: threading.Event, handlers: Mapping[str, Handler] = HA
     log.info("%s began.", job, extra=about)
     try:
         with _keeping(lease, stopping) as lost:
-            outcome = _carry_out(lease, handlers, lost.is_set, about)
+            outcome = _carry_out(lease, handlers or job_handlers.all(), lost.is_set, about)
     except (LeaseLostError, CancelledError):
         outcome = "lost"
     if job.resource:

@@ -10,15 +10,18 @@ from apps.runs.jobs import lifecycle
 from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Episode
 from apps.runs.queue import goals
+from apps.runs.queue.goals import STANDBY
 from mineyard.core.actions import ActionSpace
 from mineyard.core.trace import Trace
 from mineyard.episodes.standby import play_on_standby
 from workers.agents import ready_agent
 from workers.pool import pool
 from workers.recorder import EpisodeRecorder, resumable
+from workers.registry import job_handlers
 
 
 @resumable
+@job_handlers.register(STANDBY)
 def stand_by(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Waits in a world for a goal, and plays it. Returns the function that stores the result."""
     lease = recorder.lease

@@ -11,18 +11,20 @@ from apps.runs.jobs import installation, notify
 from apps.runs.models import Job
 from mineyard.errors import MineyardError
 from workers.pool import pool
-from workers.runner import HANDLERS, run_next_job
+from workers.registry import job_handlers
+from workers.runner import run_next_job
 
 log = logging.getLogger(__name__)
 
 stopping = threading.Event()
+handlers = job_handlers.all()
 
 
 @shared_task(name=notify.CLAIM_TASK)
 def claim() -> None:
     """Works until none of this worker's queues has a job, so a busy worker does without Redis."""
     try:
-        while not installation.has_another_build() and run_next_job(stopping, HANDLERS, *_own_queues()):
+        while not installation.has_another_build() and run_next_job(stopping, handlers, *_own_queues()):
             pass
     except Error as error:
         log.warning("The worker lost the database. The reaper will requeue any job that it had: %s", error)

@@ -14,7 +14,7 @@ from apps.common.errors import RefusedError
 from apps.runs.jobs.lifecycle import Lease, LeaseLostError
 from apps.training import checkpoints, planners, progress
 from apps.training.models import Checkpoint, Training
-from apps.training.queueing import missing_extra
+from apps.training.queueing import TRAINING, missing_extra
 from mineyard._util.process_groups import ManagedProcess, python_module
 from mineyard.errors import InputError, PlatformError
 from mineyard.learning.agent import planner_from
@@ -22,6 +22,7 @@ from mineyard.learning.checkpoints import checkpoint_path
 from mineyard.learning.planners.records import PlannerResult
 from mineyard.learning.results import PROGRESS_FILE, TrainingResult, read_result_as
 from mineyard.planning.planners import Planner
+from workers.registry import job_handlers
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ BAD_INPUT = 2
 ERRORS_FILE = "errors.log"
 
 
+@job_handlers.register(TRAINING)
 def run_training(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
     """The handler that runs a training in a child process. Returns what stores its result."""
     require_extra()

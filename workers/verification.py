@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from apps.leaderboard import verdicts
 from apps.leaderboard.models import Submission
+from apps.leaderboard.submissions import JOB_KIND
 from apps.leaderboard.uploads import Upload
 from apps.replay import parts
 from apps.runs.jobs.lifecycle import Lease
@@ -11,8 +12,10 @@ from mineyard.episodes.verifying import Verdict, verify_trace
 from mineyard.errors import InputError
 from mineyard.worlds.embedded import EmbeddedWorld
 from workers.pool import pool
+from workers.registry import job_handlers
 
 
+@job_handlers.register(JOB_KIND)
 def verify_submission(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
     """Replays an uploaded trace on this worker's warm pair, which also gives it a world to watch."""
     submission = Submission.objects.get(job=lease.job)

@@ -95,7 +95,7 @@ def fingerprint(agent: str, *records: Trace | minebench.Run) -> str:
 def _claims(record: Trace | minebench.Run) -> object:
     if isinstance(record, minebench.Run):
         return record.model_dump(mode="json", exclude={"model"})
-    incidental = {"agent", "started_at", "scorer_version", "mineyard_version"}
+    incidental = {"agent", "started_at", "scorer_version", "mineyard_version", "task_plugin"}
     return [
         record.digest,
         record.ended_reason,

@@ -16,13 +16,8 @@ from apps.runs.templatetags.run_kinds import summary
 from apps.training import planners as learned
 from mineyard.core.world import MAX_SEED
 from mineyard.datasets.formats import MAX_BYTES
+from mineyard.planning.planners.specs import PLANNERS
 
-BASELINES = {
-    "expert": "Searches the rules for the best path.",
-    "nearest": "Copies the most similar training sample.",
-    "frequent": "The task's commonest training path.",
-    "random": "The floor.",
-}
 RUNS_OFFERED = 100
 _SPEC = {"list": "models", "placeholder": "openai/MODEL", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -68,7 +63,10 @@ class PlansForm(OnVersion, CappedForm):
         models = [
             (agent.spec, agent.description or agent.model) for agent in self.listed_agents if agent.is_model
         ]
-        self.offer("planners", [*BASELINES.items(), *learned.choices(), *models])
+        installed = [
+            (name, each.description) for name, each in PLANNERS.factories().items() if not each.argument
+        ]
+        self.offer("planners", [*installed, *learned.choices(), *models])
 
     def clean(self) -> None:
         others = words_in(self.cleaned_data.pop("others", ""))

@@ -19,11 +19,11 @@ from apps.runs.models import Agent, Job, Run, Status
 from apps.runs.queue.queueing import check_prices, take_turn
 from apps.training import planners as learned
 from mineyard._util.jsonfiles import FileError, storable
-from mineyard.agents import is_model
 from mineyard.datasets.formats import MAX_BYTES
 from mineyard.errors import InputError
 from mineyard.planning.answers import parse_answers
-from mineyard.planning.planners.specs import BASELINES, FITTED_BASELINES, check_planner_spec
+from mineyard.planning.planners.specs import PLANNERS, check_planner_spec, is_fitted
+from mineyard.providers.specs import is_model
 
 PLANS, ANSWERS, AUGMENTATION = "plans", "answers", "augmentation"
 LEARNED = "planner:"
@@ -88,18 +88,17 @@ def _model_of(spec: str, version: Version, part: str) -> Agent | None:
     """Checks the spec. None unless it is a language model."""
     if spec.startswith(LEARNED):
         learned.find(spec, "planners")
-    elif spec in BASELINES:
-        if spec in FITTED_BASELINES and part != Part.ALL and not version.split_sizes["train"]:
-            raise RefusedError(
-                "planners", f"{spec} learns from the train part, and that of {version} is empty."
-            )
-    elif is_model(spec) or Agent.objects.filter(spec=spec).exists():
+    elif is_model(spec) or (not PLANNERS.find(spec) and Agent.objects.filter(spec=spec).exists()):
         return _language_model(spec, "planners")
     else:
         try:
             check_planner_spec(spec, allow_local=False)
         except InputError as error:
             raise RefusedError("planners", str(error)) from None
+        if is_fitted(spec) and part != Part.ALL and not version.split_sizes["train"]:
+            raise RefusedError(
+                "planners", f"{spec} learns from the train part, and that of {version} is empty."
+            )
     return None
 
 

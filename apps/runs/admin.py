@@ -15,13 +15,14 @@ from django.utils.safestring import SafeString
 import mineyard.agents
 from apps.common.admin import ReadOnly
 from apps.common.errors import RefusedError
-from apps.runs import catalog, keys, model_agents
+from apps.runs import catalog, keys
 from apps.runs.jobs import lifecycle
 from apps.runs.models import Agent, AgentVersion, Endpoint, Episode, Grant, Job, Run, Step, Task, TaskVersion
 from mineyard._util.jsonfiles import FileError
 from mineyard._util.validation import validate
 from mineyard.core.task import Task as TaskDefinition
-from mineyard.tasks.loading import task_data
+from mineyard.providers.specs import provider_names
+from mineyard.tasks.files import task_data
 
 
 def _pretty(document: object) -> SafeString:
@@ -102,7 +103,7 @@ class TaskAdmin(admin.ModelAdmin[Task]):
 class EndpointForm(forms.ModelForm[Endpoint]):
     """The admin's form for a model server."""
 
-    provider = forms.ChoiceField(choices=[(name, name) for name in model_agents.PROVIDERS])
+    provider = forms.ChoiceField(choices=[(name, name) for name in provider_names()], initial="openai")
 
     def clean(self) -> None:
         super().clean()

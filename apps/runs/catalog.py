@@ -11,33 +11,35 @@ from apps.runs.models import Agent, AgentVersion, Task, TaskVersion
 from mineyard import tasks
 from mineyard._util.jsonfiles import quote
 from mineyard._util.suggestions import did_you_mean
-from mineyard.agents import check_spec, is_model
-from mineyard.agents.specs import KINDS
+from mineyard.agents import check_spec
+from mineyard.agents.specs import AGENTS, only_actions
 from mineyard.core.task import Task as TaskDefinition
 from mineyard.episodes.contests import victim
-from mineyard.errors import InputError
+from mineyard.errors import InputError, PluginError
+from mineyard.providers.specs import is_model
 
 MAX_NAME_LENGTH = 200
 MAX_AGENTS = 100
-BUNDLED_AGENTS = {
-    "expert": "Plans backward from the recipes. Needs no API key.",
-    "random": "Picks its actions by chance: the floor.",
-}
 
 
 @transaction.atomic
 def load_bundled() -> None:
-    """Stores what comes with Mineyard, or brings it up to date.
-
-    A bundled task that someone edited keeps their version.
-    """
+    """Adds the installed tasks and agents, those of plug-ins too. A task that someone edited stays so."""
     edited = set(Task.objects.filter(bundled=False).values_list("name", flat=True))
     current = set(Task.objects.values_list("current__version", flat=True))
-    for definition in tasks.bundled_tasks().values():
+    for definition in tasks.installed_tasks().values():
+        if definition.id == Task.FREE_FORM:
+            raise PluginError(
+                f"A plug-in's task has the id {Task.FREE_FORM}, which is kept for free-form goals."
+            )
         if definition.id not in edited and definition.version not in current:
             save_task(definition, author=None)
-    for spec, description in BUNDLED_AGENTS.items():
-        Agent.objects.get_or_create(spec=spec, defaults={"description": description})
+    for spec, factory in AGENTS.factories().items():
+        if not factory.argument:
+            description = factory.description[:MAX_NAME_LENGTH]
+            Agent.objects.get_or_create(spec=spec, defaults={"description": description})
+            # A language model that a member saved under this name stays as it is.
+            Agent.objects.filter(spec=spec, model="").update(only_actions=factory.actions or "")
 
 
 def check_task(data: object, user: User) -> TaskDefinition:
@@ -125,7 +127,7 @@ def playable_agents(specs: Sequence[str]) -> list[Agent]:
     for spec in specs:
         if spec not in known:
             check_agent(spec)
-            defaults = {"model": spec if is_model(spec) else ""}
+            defaults = {"model": spec if is_model(spec) else "", "only_actions": only_actions(spec) or ""}
             known[spec] = Agent.objects.get_or_create(spec=spec, defaults=defaults)[0]
     agents = [known[spec] for spec in specs]
     check_queueable(agents)
@@ -153,7 +155,7 @@ def external_agent(user: User, name: str) -> Agent:
             "agent", f"An agent's name is 1 to 100 letters, digits and _.:/@+-, not {quote(name)}."
         )
     spec = f"{user.username}/{name}"
-    if any(spec.lower().startswith(kind.prefix) for kind in KINDS if kind.argument):
+    if is_model(spec.lower()):
         raise RefusedError("agent", f"{spec} would pass for a provider's model. Use another user name.")
     if len(spec) > MAX_NAME_LENGTH:
         raise RefusedError("agent", f"With the user's name, it is longer than {MAX_NAME_LENGTH} characters.")

@@ -9,12 +9,12 @@ from django.db.models import F, Q, Sum
 
 from apps.common.errors import RefusedError
 from apps.runs.jobs import clock
-from apps.runs.model_agents import PROVIDERS
 from apps.runs.models import Agent, Endpoint, Grant, Run, Spending
 from mineyard.agents import ModelSettings
 from mineyard.core.request_log import RequestLog
 from mineyard.core.usage import Prices, dollars
 from mineyard.providers.prices import can_be_priced
+from mineyard.providers.specs import provider_names
 
 
 class KeyUse(TypedDict):
@@ -30,7 +30,7 @@ class KeyUse(TypedDict):
 def titles() -> dict[str, str]:
     """Every key, with its name for people."""
     endpoints = {each.key: f"endpoint {each.name}" for each in Endpoint.objects.all()}
-    return {provider: f"{provider} key" for provider in PROVIDERS} | endpoints
+    return {provider: f"{provider} key" for provider in provider_names()} | endpoints
 
 
 def this_month() -> date:

@@ -11,11 +11,10 @@ from apps.runs import catalog
 from apps.runs.models import Agent, Endpoint
 from mineyard._util.jsonfiles import FileError, quote
 from mineyard._util.validation import validate
-from mineyard.agents import ModelSettings, is_model
-from mineyard.agents.specs import KINDS
+from mineyard.agents import ModelSettings
 from mineyard.providers.prices import can_be_priced
+from mineyard.providers.specs import is_model, provider_names
 
-PROVIDERS = [kind.prefix.removesuffix("/") for kind in KINDS if kind.model]
 SETTINGS = {name: field for name, field in ModelSettings.model_fields.items() if name != "endpoint"}
 """Those that a member may set."""
 
@@ -56,7 +55,7 @@ def save_agent(
 
 def _check_model(model: str, endpoint: Endpoint | None) -> None:
     if not is_model(model):
-        usages = ", ".join(f"{provider}/…" for provider in PROVIDERS)
+        usages = ", ".join(f"{provider}/…" for provider in provider_names())
         raise RefusedError("model", f"{quote(model)} is not a model. A model is one of: {usages}.")
     catalog.check_agent(model, "model")
     if endpoint and not model.startswith(f"{endpoint.provider}/"):

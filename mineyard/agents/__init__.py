@@ -1,6 +1,6 @@
 """Whatever picks the next tool or skill. See `docs/reference/agents.md`."""
 
-from mineyard.agents.specs import check_spec, is_model, make_agent, probe
+from mineyard.agents.specs import check_spec, make_agent, probe
 from mineyard.core.agent import Agent, Briefing, Decision, ForfeitError
 from mineyard.providers.settings import Endpoint, ModelSettings
 
@@ -12,7 +12,6 @@ __all__ = [
     "ForfeitError",
     "ModelSettings",
     "check_spec",
-    "is_model",
     "make_agent",
     "probe",
 ]

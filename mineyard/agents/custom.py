@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -13,6 +14,7 @@ from mineyard._util.validation import validate
 from mineyard.core.actions import Action, Outcome
 from mineyard.core.agent import MAX_THOUGHT_LENGTH, Briefing, Decision, ForfeitError
 from mineyard.core.observation import Observation
+from mineyard.core.registry import Entry
 from mineyard.core.usage import Tokens
 from mineyard.core.user_classes import construct, settings_of
 from mineyard.errors import CancelledError, InputError, PlatformError
@@ -22,21 +24,27 @@ _DEEPEST = 10
 
 
 class CustomAgent:
-    """Supplies `name` and `settings` where the class has none, and keeps its answers fit for a trace."""
+    """Wraps a user's or a plug-in's agent, and keeps its answers fit for a trace.
 
-    def __init__(self, target: str) -> None:
-        self._spec = f"python:{target}"
-        self._agent = construct(self._spec)
+    Args:
+        agent: Any object with `start` and `decide`. It may lack `name` and `settings`.
+        spec: The spec that it was made from.
+        entry: A plug-in's entry. Its agent is always named by the spec, so it cannot pass for another.
+    """
+
+    def __init__(self, agent: Any, spec: str, entry: Entry | None = None) -> None:
+        self._spec, self._agent = spec, agent
+        self._origin = entry.settings if entry else {}
         for method in ("start", "decide"):
             if not callable(getattr(self._agent, method, None)):
                 raise InputError(f"{self._spec} is not an agent: it has no method {method}.")
-        self.name = storable(str(getattr(self._agent, "name", self._spec)), 200)
+        self.name = storable(spec if entry else str(getattr(agent, "name", spec)), 200)
         self._has_decided = False
         self._failed_start: ForfeitError | None = None
 
     @property
     def settings(self) -> dict[str, JsonValue]:
-        return settings_of(self._agent, self._spec)
+        return settings_of(self._agent, self._spec) | self._origin
 
     def start(self, briefing: Briefing) -> None:
         self._failed_start = None
@@ -77,6 +85,12 @@ class CustomAgent:
             None if decision.tokens is None else validate(Tokens, decision.tokens, f"{self._spec}: tokens")
         )
         return replace(decision, thought=storable(str(decision.thought), MAX_THOUGHT_LENGTH), tokens=tokens)
+
+
+def python_agent(target: str) -> CustomAgent:
+    """The agent of the class that `target` names as `module:Class`."""
+    spec = f"python:{target}"
+    return CustomAgent(construct(spec), spec)
 
 
 @contextmanager

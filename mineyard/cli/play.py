@@ -27,7 +27,7 @@ def play(
     from mineyard.tasks import load_task
     from mineyard.worlds.real.java.world import JavaWorld
 
-    setting = load_task(task) if task else Task(id="sandbox", goal="Try things out.")
+    setting = load_task(task, seed) if task else Task(id="sandbox", goal="Try things out.")
     with world.open() as pair:
         sandbox = Sandbox(pair.begin(setting, seed))
         say(HELP)

@@ -1,10 +1,11 @@
+import json
 from typing import Annotated
 
 import typer
 
 from mineyard.cli.output import AsJson, emit, say, table
 
-app = typer.Typer(no_args_is_help=True, help="List and check tasks.")
+app = typer.Typer(no_args_is_help=True, help="List, check and make tasks.")
 
 
 @app.command()
@@ -26,11 +27,11 @@ def check(path: Annotated[str, typer.Argument(metavar="FILE")], as_json: AsJson 
 
 
 @app.command("list")
-def list_bundled(as_json: AsJson = False) -> None:
-    """List the bundled tasks, easiest first."""
-    from mineyard.tasks import bundled_tasks
+def list_tasks(as_json: AsJson = False) -> None:
+    """List the bundled tasks and those of plug-ins, easiest first."""
+    from mineyard.tasks import installed_tasks
 
-    tasks = bundled_tasks().values()
+    tasks = installed_tasks().values()
     if as_json:
         shown = {"id", "aliases", "title", "goal", "difficulty", "max_steps", "max_skill_steps"}
         for task in tasks:
@@ -40,3 +41,35 @@ def list_bundled(as_json: AsJson = False) -> None:
             (task.id, task.difficulty, task.max_steps, task.max_skill_steps, task.title) for task in tasks
         ]
         table(["id", "difficulty", "steps", "skills", "title"], rows)
+
+
+@app.command()
+def families(as_json: AsJson = False) -> None:
+    """List the task families, each of which makes a task from a level and a seed."""
+    from mineyard.tasks import task_families
+
+    found = task_families()
+    if as_json:
+        for name, family in found.items():
+            emit({"name": name, "levels": list(family.levels), "description": family.description})
+    elif found:
+        rows = [(name, ", ".join(map(str, each.levels)), each.description) for name, each in found.items()]
+        table(["name", "levels", "description"], rows)
+    else:
+        say("No task family is installed.")
+
+
+@app.command()
+def make(
+    name: Annotated[str, typer.Argument(metavar="FAMILY:LEVEL")],
+    seed: Annotated[int, typer.Option(help="The seed of the episode that would play it.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Print the task that a family makes from a level and a seed, as a task file."""
+    from mineyard.tasks import make_task
+
+    content = make_task(name, seed).model_dump(mode="json", exclude_defaults=True)
+    if as_json:
+        emit(content)
+    else:
+        print(json.dumps(content, indent=2))

@@ -21,15 +21,14 @@ def score(
     from mineyard.scoring import minebench, score_trace
     from mineyard.tasks import load_task
 
-    chosen = None if task is None else load_task(task)
     data = read_json(path, max_bytes=MAX_TRACE_BYTES)
     if minebench.is_result(data):
         run = minebench.parse_result(data, str(path))
-        chosen = minebench.task_of(run, str(path), chosen)
+        chosen = minebench.task_of(run, str(path), None if task is None else load_task(task))
         card, agent, ended_reason = minebench.score_run(run, chosen), run.model, run.ended_reason
     else:
         trace = trace_from(data, str(path))
-        chosen = chosen or trace.task
+        chosen = trace.task if task is None else load_task(task, trace.provenance.seed)
         card, agent, ended_reason = score_trace(trace, chosen), trace.provenance.agent, trace.ended_reason
     if ended_reason in ("error", "cancelled", "running"):
         warn(f"The episode was not played to its end ({ended_reason}): do not count it against the agent.")

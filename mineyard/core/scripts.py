@@ -10,6 +10,8 @@ from mineyard.core.task.definition import MAX_STEPS
 
 MAX_SCRIPT_BYTES = 1 * MIB
 MAX_SCRIPT_DEPTH = 10
+SKILL_LIST = r"\w{1,64}(,\w{1,64}){0,199}"
+"""The form of the argument of `plan:`, which is a script written in the spec."""
 
 
 class ScriptLine(Record):

@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue, ValidationError
 from mineyard._util.records import Record
 from mineyard.core.actions import Action, ActionSpace, Call, Event, Outcome
 from mineyard.core.observation import Observation
+from mineyard.core.registry import Plugin
 from mineyard.core.state import State
 from mineyard.core.task import Task
 from mineyard.core.usage import Prices, ServedModel, Tokens, Usage
@@ -55,6 +56,8 @@ class Provenance(Record):
     seed: int
     actions: ActionSpace = "tools"
     task_version: str
+    task_plugin: Plugin | None = Field(None, exclude_if=lambda plugin: plugin is None)
+    """The plug-in that the task comes from. That of an agent is in `agent_settings`."""
     world: str
     world_version: str
     world_settings: dict[str, JsonValue] = Field(default_factory=dict)

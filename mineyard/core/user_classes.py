@@ -12,6 +12,7 @@ from mineyard._util.jsonfiles import MIB, parse_json
 from mineyard.errors import InputError
 
 MAX_SETTINGS_DEPTH = 10
+MODULE_AND_CLASS = r"\w+(\.\w+)*:\w+"
 
 
 def construct(spec: str) -> Any:

@@ -18,6 +18,7 @@ from mineyard.scoring import SCORER_VERSION
 from mineyard.scoring.progress import Progress, inventories_of, possessions
 from mineyard.skills.session import SkillSession
 from mineyard.skills.table import SKILLS
+from mineyard.tasks import task_plugin
 from mineyard.worlds.bot.tools import TOOLS, tool_spec
 from mineyard.worlds.scene import camera_of
 
@@ -46,6 +47,7 @@ class Episode:
             seed=seed,
             actions=actions,
             task_version=task.version,
+            task_plugin=task_plugin(task, seed),
             world=world.kind,
             world_version=world.version,
             world_settings=world.settings,

@@ -22,7 +22,7 @@ from mineyard.learning.checkpoints import AnyCheckpoint, Checkpoint, read_checkp
 from mineyard.learning.planners.settings import Decoding
 from mineyard.learning.settings import condition_name
 from mineyard.planning.planners import make_planner
-from mineyard.planning.planners.specs import FITTED_BASELINES
+from mineyard.planning.planners.specs import is_fitted
 from mineyard.providers.settings import ModelSettings
 from mineyard.skills.table import SKILLS, Skill
 
@@ -72,7 +72,7 @@ def agent_from(checkpoint: AnyCheckpoint, options: Mapping[str, object], name: s
 def hybrid_agent(text: str, settings: ModelSettings | None = None) -> HybridAgent:
     """Makes the agent `hybrid:TEXT`: a planner, and a policy to fall back on."""
     planner, policy = hybrid_parts(text)
-    if planner in FITTED_BASELINES:
+    if is_fitted(planner):
         raise InputError(
             f"{planner} plans from a dataset, and a hybrid has none. Only its policy would play."
         )

@@ -11,7 +11,7 @@ from mineyard._util.records import Record
 from mineyard._util.suggestions import did_you_mean
 from mineyard.core.task import Rule, Task
 from mineyard.skills.executor import is_beyond_skills
-from mineyard.tasks import bundled_tasks, find_bundled
+from mineyard.tasks import find_task, installed_tasks
 
 Algorithm = Literal["dqn", "ppo"]
 Encoder = Literal["mlp", "transformer"]
@@ -30,9 +30,9 @@ def _bundled(task: object) -> object:
     """A name never reaches the disk, so settings may come from the web."""
     if not isinstance(task, str):
         return task
-    if found := find_bundled(task):
+    if found := find_task(task):
         return found
-    raise ValueError(f"No bundled task is named {quote(task)}.{did_you_mean(task, bundled_tasks())}")
+    raise ValueError(f"No bundled task is named {quote(task)}.{did_you_mean(task, installed_tasks())}")
 
 
 def _skills_can_win(rule: Rule) -> bool:

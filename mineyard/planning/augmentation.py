@@ -8,7 +8,6 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from mineyard._util.jsonfiles import storable
-from mineyard.agents.specs import make_client
 from mineyard.core.actions import ActionSpec
 from mineyard.datasets.goals import task_named
 from mineyard.datasets.samples import REASONING_OUTDATED, Query, Sample
@@ -27,6 +26,7 @@ from mineyard.planning.planners.llm import (
     opening,
 )
 from mineyard.providers.settings import ModelSettings
+from mineyard.providers.specs import make_client
 
 SHOTS = 4
 _CANDIDATES = 200

@@ -54,8 +54,11 @@ class _Count:
 
 
 class ModelClient:
-    def __init__(self, spec: str, provider: Provider, chosen: ModelSettings) -> None:
-        self.spec, self.chosen = spec, chosen
+    def __init__(
+        self, spec: str, provider: Provider, chosen: ModelSettings, origin: Mapping[str, JsonValue]
+    ) -> None:
+        """`origin` is added to the settings: it names the plug-in that the provider comes from, if any."""
+        self.spec, self.chosen, self._origin = spec, chosen, origin
         self._provider, _, self._model = spec.partition("/")
         self._access, self._api = provider.access, provider.api
         if chosen.cost_cap and not can_be_priced(spec, chosen, provider.access.base_url):
@@ -69,6 +72,7 @@ class ModelClient:
             "endpoint": self._access.host,
             "api": self._api.name,
             "sampling": self._api.sampling,
+            **self._origin,
         }
 
     def complete(self, conversation: Conversation) -> Reply:

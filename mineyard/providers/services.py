@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from mineyard._util.settings import read_setting
+from mineyard.core.registry import Factory
 from mineyard.errors import InputError, ProviderError
 from mineyard.providers.access import Access
 from mineyard.providers.anthropic import Messages
@@ -88,6 +89,10 @@ def azure(deployment: str, chosen: ModelSettings) -> Provider:
     path = f"/deployments/{deployment}/chat/completions?api-version={version}"
     api = ChatCompletions(deployment, chosen, path if dated else "/v1/chat/completions", "/v1/responses")
     return Provider(access, api)
+
+
+# The deployment becomes a part of the address, so it has no slash.
+AZURE = Factory(azure, argument="DEPLOYMENT", pattern=r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
 def _entra_sign_in(access: Access) -> Callable[[], dict[str, str]]:

@@ -1,85 +1,101 @@
+"""Finds a task by its name: a bundled one, a plug-in's, one of a family, or a file."""
+
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from mineyard._util.decoding import decode
-from mineyard._util.jsonfiles import KIB, FileError, find_flaw, looks_like_json, parse_json, quote, read_bytes
+from mineyard._util.jsonfiles import quote
 from mineyard._util.suggestions import did_you_mean
-from mineyard._util.validation import refuse_newer, validate, without_null_fields
+from mineyard.core.registry import Entry, Plugin, Registry
 from mineyard.core.task.definition import Task
+from mineyard.tasks.families import FAMILIES, family_plugin, is_family, make_task
+from mineyard.tasks.files import TaskError, read_task
 
-MAX_TASK_BYTES = 256 * KIB
-MAX_TASK_DEPTH = 12
+TASKS = Registry("mineyard.tasks", "task")
+"""Each entry is a folder of task files."""
+BUNDLED = Path(__file__).parent / "bundled"
 
 
-class TaskError(FileError):
-    """A task cannot be used."""
+def load_task(id_or_path: str | Path, seed: int | None = None) -> Task:
+    """Finds a task. Raises `InputError` if there is none of this name, or if it has problems.
 
-
-def load_task(id_or_path: str | Path) -> Task:
-    """A bundled task by its id or alias; else the file at that path."""
+    Args:
+        id_or_path: An installed task's id or alias, `FAMILY:LEVEL`, or else the path of a task file.
+        seed: The episode's seed, from which a family makes its task. Other tasks do not need it.
+    """
     if isinstance(id_or_path, str):
-        if bundled := find_bundled(id_or_path):
-            return bundled
-        if re.fullmatch(r"[\w -]{0,64}", id_or_path) and not Path(id_or_path).is_file():
-            hint = did_you_mean(id_or_path, _by_any_name())
+        name = id_or_path
+        if installed := find_task(name):
+            return installed
+        like_a_family = name in FAMILIES.by_name() or re.fullmatch(r"[\w-]{1,64}:\w{0,64}", name)
+        if is_family(name) or (like_a_family and not Path(name).is_file()):
+            return make_task(name, seed)
+        if re.fullmatch(r"[\w -]{0,64}", name) and not Path(name).is_file():
+            hint = did_you_mean(name, _by_any_name(TASKS.entries()))
             cause = f"No bundled task or file has this name.{hint} `mineyard task list` shows the tasks."
-            raise TaskError(quote(id_or_path), [cause])
+            raise TaskError(quote(name), [cause])
     return read_task(Path(id_or_path))
 
 
-def read_task(path: Path) -> Task:
-    """Reads a task from a JSON or YAML file. Raises `TaskError`."""
-    with _as_task_error():
-        text = decode(read_bytes(path, MAX_TASK_BYTES), str(path)).text
-        return parse_task(task_data(text, str(path)), str(path))
+def installed_tasks() -> dict[str, Task]:
+    """The bundled tasks and those of plug-ins, by id, easiest first."""
+    return _by_id(TASKS.entries())
 
 
-def task_data(text: str, source: str) -> object:
-    """Parses JSON or YAML. Where the name in `source` does not say which, the content does."""
-    suffix = Path(source).suffix.lower()
-    if suffix == ".json" or (suffix not in (".yaml", ".yml") and looks_like_json(text)):
-        return parse_json(text, source, max_bytes=MAX_TASK_BYTES)
-    from mineyard._util.yamlfiles import parse_yaml
-
-    return parse_yaml(text, source, max_bytes=MAX_TASK_BYTES, max_depth=MAX_TASK_DEPTH)
-
-
-def parse_task(data: object, source: str) -> Task:
-    """Checks parsed JSON and makes a task of it. Raises `TaskError`, which names `source`."""
-    if flaw := find_flaw(data, MAX_TASK_DEPTH):
-        raise TaskError(source, [flaw])
-    with _as_task_error():
-        refuse_newer(data, source, supported=1)
-        return validate(Task, without_null_fields(data, Task), source)
+def find_task(id_or_alias: str) -> Task | None:
+    """The bundled task or the plug-in's task of this name, if any."""
+    return _find(TASKS.entries(), id_or_alias)
 
 
 def bundled_tasks() -> dict[str, Task]:
-    """The tasks that come with Mineyard, by id, easiest first."""
-    return {task.id: task for task in _bundled()}
+    """Mineyard's own tasks by id, easiest first. Suites and datasets use these, whatever is installed."""
+    return _by_id(_built_in())
 
 
 def find_bundled(id_or_alias: str) -> Task | None:
-    """The bundled task with this id or alias, or None."""
-    return _by_any_name().get(id_or_alias)
+    """Mineyard's own task of this name, if any."""
+    return _find(_built_in(), id_or_alias)
 
 
-def _by_any_name() -> dict[str, Task]:
-    return {name: task for task in _bundled() for name in (task.id, *task.aliases)}
+def task_plugin(task: Task, seed: int) -> Plugin | None:
+    """The installed plug-in that has exactly this task, or makes it from this seed, if any."""
+    entry, installed = _by_any_name(TASKS.entries()).get(task.id, (None, None))
+    if entry and installed and installed.version == task.version:
+        return entry.plugin
+    return family_plugin(task, seed)
+
+
+def _built_in() -> tuple[Entry, ...]:
+    return tuple(entry for entry in TASKS.entries() if entry.plugin is None)
+
+
+def _find(entries: tuple[Entry, ...], name: str) -> Task | None:
+    found = _by_any_name(entries).get(name)
+    return found[1] if found else None
+
+
+def _by_id(entries: tuple[Entry, ...]) -> dict[str, Task]:
+    tasks = (task for _, task in _by_any_name(entries).values())
+    return {task.id: task for task in sorted(tasks, key=lambda task: (task.difficulty or 0, task.id))}
 
 
 @cache
-def _bundled() -> list[Task]:
-    files = (Path(__file__).parent / "bundled").glob("*.json")
-    tasks = (parse_task(task_data(file.read_text("utf-8"), str(file)), str(file)) for file in files)
-    return sorted(tasks, key=lambda task: (task.difficulty or 0, task.id))
+def _by_any_name(entries: tuple[Entry, ...]) -> dict[str, tuple[Entry, Task]]:
+    return TASKS.index(
+        (name, entry, (entry, task))
+        for entry in entries
+        for task in _read_folder(entry)
+        for name in {task.id, *task.aliases}
+    )
 
 
-@contextmanager
-def _as_task_error() -> Iterator[None]:
+@cache
+def _read_folder(entry: Entry) -> list[Task]:
+    folder = entry.load()
+    if not (isinstance(folder, Path) and folder.is_dir()):
+        raise entry.broken(f"Expected the Path of a folder of task files, not {folder!r}.")
+    files = (file for file in sorted(folder.iterdir()) if file.suffix in (".json", ".yaml", ".yml"))
     try:
-        yield
-    except FileError as error:
-        raise TaskError(error.source, error.problems) from None
+        return [read_task(file) for file in files]
+    except TaskError as error:
+        raise entry.broken(str(error)) from None

@@ -12,7 +12,8 @@ from mineyard.learning.checkpoints import CheckpointInfo, write_checkpoint
 from mineyard.learning.results import Evaluation, Progress, TrainingResult
 from mineyard.learning.settings import TrainingSettings
 from mineyard.skills.table import SKILLS
-from workers.runner import HANDLERS, run_next_job
+from workers.runner import run_next_job
+from workers.training import run_training
 
 TINY = {"tasks": ["obtain_wooden_pickaxe"], "timesteps": 2048, "eval_episodes": 8}
 
@@ -53,7 +54,7 @@ def point(timesteps, success=0.0, reward=1.0):
     )
 
 
-def train_next(handler=HANDLERS["training"], stopping=None):
+def train_next(handler=run_training, stopping=None):
     return run_next_job(stopping or threading.Event(), {"training": handler}, "training")
 
 

@@ -16,6 +16,7 @@ from apps.common.forms import PlainForm
 from apps.common.pages import page_of
 from apps.runs import model_agents
 from apps.runs.models import Agent, Endpoint
+from mineyard.providers.specs import provider_names
 
 
 def _setting_field(setting: FieldInfo) -> forms.Field:
@@ -36,7 +37,7 @@ class AgentForm(PlainForm):
     """The form for a language-model agent: its name, model, endpoint and settings."""
 
     name = forms.CharField(max_length=200, help_text="What it is queued and ranked as.")
-    model = forms.CharField(max_length=200, help_text=f"PROVIDER/MODEL: {', '.join(model_agents.PROVIDERS)}.")
+    model = forms.CharField(max_length=200, help_text=f"PROVIDER/MODEL: {', '.join(provider_names())}.")
     endpoint = forms.ModelChoiceField(
         Endpoint.objects.all(),
         required=False,

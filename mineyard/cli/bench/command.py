@@ -20,7 +20,7 @@ def bench(
     *,
     context: typer.Context,
     task: Annotated[
-        str | None, typer.Option(metavar="ID|FILE", help="A bundled task, or a task file.")
+        str | None, typer.Option(metavar="ID|FILE", help="An installed task, FAMILY:LEVEL, or a task file.")
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="SPEC", help=_SPECS)] = None,
     seed: Annotated[str, typer.Option(metavar="N|A-B", help="One episode is played on each seed.")] = "1",
@@ -89,7 +89,7 @@ def bench(
     from mineyard.worlds.minecraft import MinecraftWorld
 
     seeds = options.parse_seeds(seed)
-    lineup = line_up(context.params)
+    lineup = line_up(context.params, seeds[0])
     spending = Spending(lineup.players, run_token_cap, run_cost_cap, run_stall_cap)
     summary = Summary(lineup.players)
     only_one = len(seeds) == len(lineup.players) == 1

@@ -60,7 +60,7 @@ class Series:
         ]
 
     def _play(self, players: Sequence[Player], seed: int) -> list[Trace]:
-        seated = list(zip(players, self._lineup.tasks, strict=True))
+        seated = list(zip(players, self._lineup.tasks_for(seed), strict=True))
         if self._lineup.shared:
             seats = [
                 Seat(task, player.agent, partial(self._follow, player), self._recordings[player.side])

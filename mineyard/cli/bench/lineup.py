@@ -1,13 +1,14 @@
 """Who plays what in `mineyard bench`, worked out from its options."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 from mineyard.agents import Agent, ModelSettings, make_agent
 from mineyard.agents.probed_first import ProbedFirst
+from mineyard.agents.specs import only_actions
 from mineyard.cli.model_options import chosen_settings
 from mineyard.core.actions import ActionSpace
 from mineyard.core.task import Task
@@ -15,6 +16,7 @@ from mineyard.episodes.contests import is_duel, match_usernames, victim
 from mineyard.episodes.standby import free_form
 from mineyard.errors import InputError
 from mineyard.tasks import load_task
+from mineyard.tasks.families import is_family
 
 
 @dataclass(frozen=True)
@@ -29,30 +31,38 @@ class Player:
 @dataclass(frozen=True)
 class Lineup:
     players: list[Player]
-    tasks: list[Task]
+    tasks_for: Callable[[int], list[Task]]
+    """Each side's task on a seed. Only a family's differs from seed to seed."""
+    duel: bool
     actions: ActionSpace
     shared: bool
     standby: bool
 
     @property
     def games(self) -> list[list[Player]]:
-        """The players of each game on a seed, in the order of `tasks`."""
-        return [self.players, self.players[::-1]] if self.shared and is_duel(*self.tasks) else [self.players]
+        """The players of each game on a seed, in the order of their tasks."""
+        return [self.players, self.players[::-1]] if self.duel else [self.players]
 
 
-def line_up(options: Mapping[str, Any]) -> Lineup:
+def line_up(options: Mapping[str, Any], first_seed: int) -> Lineup:
     specs = _specs(options)
     sides = ["a", "b"] if len(specs) == 2 else [None]
-    tasks = [_task(options, side) for side in sides]
+    tasks = [_task(options, side, first_seed) for side in sides]
+
+    def tasks_for(seed: int) -> list[Task]:
+        # A file is read once, so that an edit during the run does not change the task.
+        return [
+            _task(options, side, seed) if is_family(_task_name(options, side) or "") else task
+            for side, task in zip(sides, tasks, strict=True)
+        ]
+
     hunts = [task for task in tasks if victim(task)]
     shared = len(specs) == 2 and bool(options["shared_world"] or hunts)
     if hunts and not shared and options["world"] != "external":
         raise InputError(
             f"{hunts[0].id} needs another player. A duel takes --agent-a, --agent-b, --task-a and --task-b."
         )
-    only_skills = options["world"] == "sim" or any(
-        spec.startswith(("checkpoint:", "hybrid:")) for spec in specs
-    )
+    only_skills = options["world"] == "sim" or any(only_actions(spec) == "skills" for spec in specs)
     actions: ActionSpace = options["actions"] or ("skills" if only_skills else "tools")
     if shared:
         if only_skills or actions == "skills":
@@ -63,7 +73,7 @@ def line_up(options: Mapping[str, Any]) -> Lineup:
             Player(side, spec, _agent(spec, settings), settings)
             for side, spec, settings in zip(sides, specs, chosen_settings(specs, options), strict=True)
         ]
-    return Lineup(players, tasks, actions, shared, options["standby"])
+    return Lineup(players, tasks_for, shared and is_duel(*tasks), actions, shared, options["standby"])
 
 
 def _agent(spec: str, settings: ModelSettings | None) -> Agent:
@@ -85,9 +95,13 @@ def _specs(options: Mapping[str, Any]) -> list[str]:
     raise InputError("Give either --agent, or both --agent-a and --agent-b.")
 
 
-def _task(options: Mapping[str, Any], side: str | None) -> Task:
-    name = options.get(f"task_{side}") or options["task"]
-    task = load_task(name) if name else None
+def _task_name(options: Mapping[str, Any], side: str | None) -> str | None:
+    return options.get(f"task_{side}") or options.get("task")
+
+
+def _task(options: Mapping[str, Any], side: str | None, seed: int) -> Task:
+    name = _task_name(options, side)
+    task = load_task(name, seed) if name else None
     if options["goal"] is not None and options["standby"]:
         raise InputError("--standby waits for a goal, so it does not go with --goal.")
     if options["standby"]:

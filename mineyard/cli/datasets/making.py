@@ -83,9 +83,9 @@ def augment(
     as_json: AsJson = False,
 ) -> None:
     """Have a language model write samples like those of FILE. They go to a file of their own, for review."""
-    from mineyard.agents.specs import is_model
     from mineyard.datasets.files import read_dataset, write_dataset
     from mineyard.planning import augmentation
+    from mineyard.providers.specs import is_model
 
     check_dataset_out(out, path)
     if not is_model(model):

@@ -143,9 +143,9 @@ def _parts(samples: list["Sample"], path: Path | None) -> tuple[list["Sample"], 
 def _planners(
     specs: Sequence[str], train: Sequence["Sample"], options: dict[str, Any]
 ) -> Iterator["Planner"]:
-    from mineyard.agents.specs import is_model
     from mineyard.planning.planners import make_planner
-    from mineyard.planning.planners.specs import FITTED_BASELINES
+    from mineyard.planning.planners.specs import is_fitted
+    from mineyard.providers.specs import is_model
 
     for_models = [
         name for name in ("context", "form", "settings", "mode", "temperature") if options[name] is not None
@@ -158,7 +158,7 @@ def _planners(
             for free_text in _FORMS[options["form"] or "skills"]:
                 for context in _CONTEXTS[options["context"] or "with"]:
                     yield make_planner(spec, settings=chosen, context=context, free_text=free_text)
-        elif spec in FITTED_BASELINES and options["split"] and not train:
+        elif is_fitted(spec) and options["split"] and not train:
             raise InputError(f"{options['split']}: It has no train ids for {spec} to learn from.")
         else:
             yield make_planner(spec, train=train, seed=options["seed"])
@@ -169,12 +169,13 @@ def _score(
 ) -> "Evaluation":
     from mineyard.planning import evaluation
     from mineyard.planning.planners.baselines import Frequent
+    from mineyard.planning.planners.own import FittedCustom
 
     def keep(result: "Result") -> None:
         rows.append(_row(planner.name, planner.settings, result))
 
     # With no split, a fitted baseline would look up the very sample that it is asked about.
-    if folds is None and not is_split and isinstance(planner, Frequent):
+    if folds is None and not is_split and isinstance(planner, Frequent | FittedCustom):
         folds = USUAL_FOLDS
     if folds is None:
         return evaluation.evaluate(planner, samples, keep)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from mineyard.agents.specs import make_client
 from mineyard.core.actions import ActionSpec
 from mineyard.core.usage import Prices
 from mineyard.datasets.goals import GAINS, task_named
@@ -17,6 +16,7 @@ from mineyard.providers.client import ModelClient
 from mineyard.providers.probe import probe_model
 from mineyard.providers.provider import Conversation, Reply
 from mineyard.providers.settings import DEFAULT_PROMPT, ModelSettings
+from mineyard.providers.specs import make_client
 from mineyard.rules.constants import MAX_HEALTH
 from mineyard.skills.table import SKILLS
 

@@ -1,13 +1,19 @@
 """Planners that the user supplies: a fixed list of skills, or a class."""
 
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
+
 from pydantic import JsonValue
 
 from mineyard._util.jsonfiles import quote, storable
+from mineyard.core.registry import Entry
 from mineyard.core.scripts import read_script
 from mineyard.core.user_classes import construct, settings_of
-from mineyard.datasets.samples import Query
+from mineyard.datasets.samples import Query, Sample
 from mineyard.datasets.vocabulary import MAX_NAME_LENGTH, MAX_PLAN_STEPS, Plan, canonical_plan
 from mineyard.errors import InputError
+from mineyard.planning.planners.base import Planner
 from mineyard.skills.table import SKILLS, unknown_skill
 
 
@@ -28,19 +34,48 @@ class Fixed:
 
 
 class Custom:
-    """Wraps a user's planner class, and supplies `name` and `settings` where it has none."""
+    """Wraps a user's or a plug-in's planner, and checks its plans.
 
-    def __init__(self, spec: str) -> None:
-        self._planner = construct(spec)
+    Args:
+        planner: Any object with `plan`. It may lack `name` and `settings`.
+        spec: The spec that it was made from.
+        entry: A plug-in's entry. Its planner is always named by the spec, so it cannot pass for another.
+    """
+
+    def __init__(self, planner: Any, spec: str, entry: Entry | None = None) -> None:
+        self._planner, self._entry = planner, entry
         if not callable(getattr(self._planner, "plan", None)):
             raise InputError(f"{spec} is not a planner: it has no method plan.")
-        self.name = storable(str(getattr(self._planner, "name", spec)), MAX_NAME_LENGTH)
-        self.settings = settings_of(self._planner, spec)
+        self.name = storable(spec if entry else str(getattr(planner, "name", spec)), MAX_NAME_LENGTH)
+        self.settings = settings_of(planner, spec) | (entry.settings if entry else {})
 
     def plan(self, query: Query) -> Plan:
-        steps = self._planner.plan(query)
+        with self._entry.running() if self._entry else nullcontext():
+            steps = self._planner.plan(query)
         if not isinstance(steps, list | tuple) or not all(isinstance(step, str) for step in steps):
             raise InputError(f"{self.name}: plan must return a list of names of skills, not {quote(steps)}.")
         if len(steps) > MAX_PLAN_STEPS:
             raise InputError(f"{self.name} gave {len(steps)} steps, and a plan may have {MAX_PLAN_STEPS}.")
         return canonical_plan(storable(step, MAX_NAME_LENGTH) for step in steps)
+
+
+class FittedCustom(Custom):
+    """A plug-in's planner that was made from the samples `train`. `make` makes it again from others."""
+
+    def __init__(
+        self,
+        planner: Any,
+        spec: str,
+        entry: Entry,
+        train: Sequence[Sample],
+        make: Callable[[Sequence[Sample]], Planner],
+    ) -> None:
+        super().__init__(planner, spec, entry)
+        self.seen = frozenset(sample.query.fingerprint for sample in train)
+        self.refit = make
+
+
+def python_planner(target: str) -> Custom:
+    """The planner of the class that `target` names as `module:Class`."""
+    spec = f"python:{target}"
+    return Custom(construct(spec), spec)

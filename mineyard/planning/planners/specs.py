@@ -1,37 +1,29 @@
 """Turns a spec such as `nearest` into a planner."""
 
-import importlib
 from collections.abc import Sequence
-from pathlib import Path
 
-from mineyard._util.jsonfiles import quote
-from mineyard._util.suggestions import did_you_mean
-from mineyard.agents.specs import KINDS, check_spec, is_model
+from mineyard.core.registry import FactoryRegistry
 from mineyard.datasets.samples import Sample
-from mineyard.errors import InputError
 from mineyard.planning.planners.base import Planner
+from mineyard.planning.planners.own import Custom, FittedCustom
 from mineyard.providers.settings import ModelSettings
+from mineyard.providers.specs import check_spec_or_model, is_model
 
-BASELINES = ("expert", "frequent", "nearest", "random")
-FITTED_BASELINES = ("frequent", "nearest")
-_LOCAL = ("checkpoint:", "plan:", "script:", "python:")
+PLANNERS = FactoryRegistry("mineyard.planners", "planner")
 
 
 def check_planner_spec(spec: str, *, allow_local: bool) -> None:
-    """Raises `InputError` unless a planner's spec is well formed. It reads no file and needs no key.
+    """Checks the form alone: it reads no file and needs no key. Raises `InputError`.
 
-    Args:
-        allow_local: Whether specs that name a file or a class on this machine are allowed.
+    Without `allow_local`, a spec that names a file or code is refused.
     """
-    if is_model(spec) or spec.startswith(_LOCAL):
-        check_spec(spec, allow_local=allow_local)
-    elif spec not in BASELINES:
-        kinds = (kind for kind in KINDS if kind.model or (allow_local and kind.prefix in _LOCAL))
-        usable = [*BASELINES, *(kind.usage for kind in kinds)]
-        raise InputError(
-            f"Unknown planner {quote(spec)}.{did_you_mean(spec, usable)} "
-            f"The planners are: {', '.join(usable)}."
-        )
+    check_spec_or_model(PLANNERS, spec, allow_local=allow_local)
+
+
+def is_fitted(spec: str) -> bool:
+    """Whether the planner is made from training samples, as `nearest` is."""
+    factory = PLANNERS.find(spec)
+    return factory is not None and "train" in factory.needs
 
 
 def make_planner(
@@ -44,36 +36,32 @@ def make_planner(
     free_text: bool = False,
     seed: int = 0,
 ) -> Planner:
-    """Makes the planner that a spec names.
+    """Makes the planner that `spec` names. Raises `InputError` if it cannot.
 
     Args:
-        train: The samples that the fitted baselines learn from.
-        allow_local: Whether specs that name a file or a class on this machine are allowed.
+        spec: Such as `nearest`, `openai/MODEL`, `checkpoint:PATH` or the name of a plug-in's planner.
+        train: The samples that a fitted planner learns from.
+        allow_local: Whether the spec may name a file or code.
         settings: For a language model.
         context: Whether a language model is told the biome, the structures and the height.
-        free_text: Whether a language model answers in prose.
-        seed: For the `random` baseline.
+        free_text: Whether a language model answers in its own words.
+        seed: For a planner that draws at random.
     """
     check_planner_spec(spec, allow_local=allow_local)
-    kind, _, argument = spec.partition(":")
     if is_model(spec):
-        from mineyard.planning.planners.llm import ModelPlanner
+        from mineyard.planning.planners.llm import ModelPlanner  # slow to load
 
         return ModelPlanner(spec, settings or ModelSettings(), context=context, free_text=free_text)
-    if kind == "checkpoint":
-        planner: Planner = importlib.import_module("mineyard.learning.planners").load_planner(Path(argument))
+    planner: Planner
+    planner, entry = PLANNERS.make(spec, settings=settings, train=train, seed=seed)
+    if entry.plugin is None:
         return planner
-    from mineyard.planning.planners import baselines, own
-
-    match kind:
-        case "expert":
-            return baselines.Expert()
-        case "frequent":
-            return baselines.Frequent(train)
-        case "nearest":
-            return baselines.Nearest(train)
-        case "random":
-            return baselines.Random(seed)
-        case "python":
-            return own.Custom(spec)
-    return own.Fixed(spec)
+    if not is_fitted(spec):
+        return Custom(planner, spec, entry)
+    return FittedCustom(
+        planner,
+        spec,
+        entry,
+        train,
+        lambda samples: make_planner(spec, train=samples, settings=settings, seed=seed),
+    )

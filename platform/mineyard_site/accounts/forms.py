@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.validators import ASCIIUsernameValidator
 from django.http import HttpRequest
 
-from apps.runs.model_agents import PROVIDERS
+from mineyard.providers.specs import provider_names
 from mineyard_site.access import throttles
 from mineyard_site.accounts.roles import GRANTABLE, Role
 
@@ -43,7 +43,7 @@ class JoinForm(auth.UserCreationForm[User]):
         self.fields["password1"].help_text, self.fields["password2"].help_text = PASSWORD_RULES, ""
 
     def clean_username(self) -> str:
-        if (name := self.cleaned_data["username"]).lower() in PROVIDERS:
+        if (name := self.cleaned_data["username"]).lower() in provider_names():
             raise forms.ValidationError(f"{name} is the name of a model provider. Pick another.")
         return str(super().clean_username())
 

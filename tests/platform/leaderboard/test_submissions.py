@@ -27,7 +27,7 @@ from mineyard_site.accounts.models import ApiToken
 from tests.platform.results import board, small_suite
 from tests.support.traces import Story
 from workers.pool import pool
-from workers.runner import HANDLERS
+from workers.registry import job_handlers
 
 MISTAKE = Action(tool="fly")
 STOP = Action(tool="stop")
@@ -94,7 +94,7 @@ def submit(api, world, monkeypatch):
         reply = post(client, content, **fields)
         assert reply.status_code == (200 if reply.json().get("duplicate") else 201), reply.text
         while lease := lifecycle.claim("test"):
-            lifecycle.finish(lease, HANDLERS[lease.job.kind](lease, lambda: False))
+            lifecycle.finish(lease, job_handlers.all()[lease.job.kind](lease, lambda: False))
         return reply.json() | client.get(f"/api/v1/submissions/{reply.json()['id']}/").json()
 
     return submit

@@ -17,7 +17,8 @@ from mineyard.skills.table import SKILLS
 from tests.platform.datasets.rows import NO_TABLE, STONE, WOODEN, exported, file_of, imported, row
 from tests.platform.trainings import checkpoint_bytes, upload
 from tests.support.openai_server import failure, says, tool_call
-from workers.runner import HANDLERS, run_next_job
+from workers.registry import job_handlers
+from workers.runner import run_next_job
 
 ROWS = [*(row(n) for n in range(1, 11)), *(row(n, STONE, "obtain_stone_pickaxe") for n in range(11, 21))]
 BOARD = "/api/v1/datasets/paths/versions/1/leaderboard/"
@@ -32,7 +33,7 @@ def version(transactional_db, user):
 
 def work_off():
     for queue in (Job.Queue.EMBEDDED, Job.Queue.TRAINING):
-        while run_next_job(threading.Event(), HANDLERS, queue):
+        while run_next_job(threading.Event(), job_handlers.all(), queue):
             pass
 
 

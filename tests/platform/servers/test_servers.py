@@ -18,7 +18,8 @@ from tests.support.java import java  # noqa: F401
 from tests.worlds.test_external import PASSWORD, address  # noqa: F401
 from workers import pool as pool_module
 from workers.pool import pool
-from workers.runner import HANDLERS, run_next_job
+from workers.registry import job_handlers
+from workers.runner import run_next_job
 
 # ruff: noqa: F811
 
@@ -44,7 +45,7 @@ def register(pages, path, fields):
 
 
 def work(queue):
-    return run_next_job(threading.Event(), HANDLERS, queue)
+    return run_next_job(threading.Event(), job_handlers.all(), queue)
 
 
 @pytest.fixture

@@ -275,7 +275,7 @@ def test_after_a_gap_the_reaper_gives_the_workers_time_to_speak(queue, monkeypat
 def test_a_worker_of_another_build_takes_no_job(queue, monkeypatch):
     run = queue()
     monkeypatch.setattr(tasks, "_own_queues", lambda: ["embedded"])
-    monkeypatch.setitem(tasks.HANDLERS, "match", lambda lease, lost: nothing)
+    monkeypatch.setitem(tasks.handlers, "match", lambda lease, lost: nothing)
     installation.declare()
     Installation.objects.update(build="9.9")
     tasks.claim.run()

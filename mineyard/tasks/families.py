@@ -1,0 +1,86 @@
+"""Task families, each of which makes a task from a level and a seed."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from mineyard._util.jsonfiles import quote
+from mineyard._util.suggestions import did_you_mean
+from mineyard.core.registry import Entry, Plugin, Registry
+from mineyard.core.task.definition import Task
+from mineyard.core.world import MAX_SEED
+from mineyard.tasks.files import TaskError, parse_task
+
+FAMILIES = Registry("mineyard.task_families", "task family")
+
+
+@dataclass(frozen=True)
+class TaskFamily:
+    """Makes a task from a level and a seed. Users name it as `FAMILY:LEVEL`.
+
+    Args:
+        make: Is given the level and the seed. It returns a `Task`, or a task file's content as a
+            dictionary, and always the same for the same two numbers. The id is set to `FAMILY-LEVEL`.
+        levels: The levels that exist, such as `range(1, 6)`.
+        description: One line for `mineyard task families`.
+    """
+
+    make: Callable[[int, int], Task | Mapping[str, object]]
+    levels: Sequence[int]
+    description: str = ""
+
+
+def task_families() -> dict[str, TaskFamily]:
+    """Every installed family by its name."""
+    return {name: _load(entry) for name, entry in FAMILIES.by_name().items()}
+
+
+def is_family(name: str) -> bool:
+    """Whether `name` is that of an installed family, a colon and anything."""
+    return ":" in name and name.partition(":")[0] in FAMILIES.by_name()
+
+
+def make_task(name: str, seed: int | None) -> Task:
+    """The task that `seed` makes of `name`, which is `FAMILY:LEVEL`. Raises `InputError` if there is none."""
+    family_name, _, level = name.partition(":")
+    entries = FAMILIES.by_name()
+    if family_name not in entries:
+        known = f"The families are: {', '.join(entries)}." if entries else "None is installed."
+        cause = f"No task family is named {quote(family_name)}.{did_you_mean(family_name, entries)} {known}"
+        raise TaskError(quote(name), [cause])
+    entry = entries[family_name]
+    family = _load(entry)
+    if level not in map(str, family.levels):
+        levels = ", ".join(map(str, family.levels))
+        raise TaskError(quote(name), [f"Expected {family_name}:LEVEL, with one of the levels {levels}."])
+    if seed is None:
+        raise TaskError(name, [f"It needs a seed. `mineyard task make {name} --seed N` prints one task."])
+    if not 0 <= seed <= MAX_SEED:
+        raise TaskError(name, [f"A seed is from 0 to {MAX_SEED}."])
+    with entry.running():
+        made = family.make(int(level), seed)
+    if isinstance(made, Task):
+        made = made.model_dump(mode="json", exclude_defaults=True)
+    if not isinstance(made, Mapping):
+        raise entry.broken(f"It must return a Task or a dictionary, not {type(made).__name__}.")
+    with entry.running():
+        return parse_task({**made, "id": f"{family_name}-{level}"}, f"{name} on seed {seed}, from {entry}")
+
+
+def family_plugin(task: Task, seed: int) -> Plugin | None:
+    """The plug-in whose family makes exactly this task from this seed, if any."""
+    found = re.fullmatch(r"(.+)-([0-9]+)", task.id)
+    entry = FAMILIES.by_name().get(found[1]) if found else None
+    if not (found and entry and entry.plugin and int(found[2]) in _load(entry).levels):
+        return None
+    return entry.plugin if make_task(f"{found[1]}:{int(found[2])}", seed).version == task.version else None
+
+
+def _load(entry: Entry) -> TaskFamily:
+    family = entry.load()
+    if not isinstance(family, TaskFamily):
+        raise entry.broken(f"Expected a TaskFamily, not {type(family).__name__}.")
+    levels = family.levels
+    if not (isinstance(levels, Sequence) and levels and all(type(n) is int and n >= 0 for n in levels)):
+        raise entry.broken("Its levels must be a list or a range of whole numbers, none below 0.")
+    return family
