@@ -57,6 +57,7 @@ nav:
           - how-to/write-an-agent.md
           - how-to/step-a-match.md
           - how-to/add-a-task.md
+          - how-to/write-a-plugin.md
           - how-to/real-servers.md
           - how-to/coming-from.md
       - Use the platform:
