@@ -15,8 +15,8 @@ from workers.recorder import EpisodeRecorder, resumable
 from workers.registry import job_handlers
 
 
-@resumable
 @job_handlers.register(MATCH)
+@resumable
 def play_match(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Plays a job's episodes: one, or several that share a world."""
     episodes = selectors.episodes().filter(job=recorder.lease.job).order_by("seat")

@@ -27,8 +27,8 @@ from workers.registry import job_handlers
 MAX_TOOL_NAME_LENGTH = 64
 
 
-@resumable
 @job_handlers.register(KIND)
+@resumable
 def play_remote(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Plays one episode for a remote agent. Returns the function that stores its result."""
     writer = recorder.writer(selectors.episodes().get(job=recorder.lease.job))

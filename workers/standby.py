@@ -20,8 +20,8 @@ from workers.recorder import EpisodeRecorder, resumable
 from workers.registry import job_handlers
 
 
-@resumable
 @job_handlers.register(STANDBY)
+@resumable
 def stand_by(recorder: EpisodeRecorder) -> Callable[[], None]:
     """Waits in a world for a goal, and plays it. Returns the function that stores the result."""
     lease = recorder.lease
