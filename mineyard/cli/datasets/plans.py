@@ -69,9 +69,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score planners on the split's test ids, or else on every sample."""
-    from mineyard.agents.specs import is_model
     from mineyard.datasets.files import read_dataset
     from mineyard.planning.answers import read_answers, score_answers
+    from mineyard.providers.specs import is_model
 
     if not planner and not answers:
         raise InputError("Give --planner, --answers or both.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mineyard.core.registry import FactoryRegistry
+from mineyard.core.registry import Entry, FactoryRegistry
 from mineyard.datasets.samples import Sample
 from mineyard.planning.planners.base import Planner
 from mineyard.planning.planners.own import Custom, FittedCustom
@@ -52,8 +52,8 @@ def make_planner(
         from mineyard.planning.planners.llm import ModelPlanner  # slow to load
 
         return ModelPlanner(spec, settings or ModelSettings(), context=context, free_text=free_text)
-    planner: Planner
-    planner, entry = PLANNERS.make(spec, settings=settings, train=train, seed=seed)
+    made: tuple[Planner, Entry] = PLANNERS.make(spec, settings=settings, train=train, seed=seed)
+    planner, entry = made
     if entry.plugin is None:
         return planner
     if not is_fitted(spec):
