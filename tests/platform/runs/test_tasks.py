@@ -32,7 +32,7 @@ def test_an_upgrade_renews_bundled_tasks_except_edited_ones(user, monkeypatch):
 
     catalog.save_task(with_limit("gather_wood", 7), user)
     upgraded = {name: with_limit(name, 9) for name in ("gather_wood", "stone_pickaxe")}
-    monkeypatch.setattr(tasks, "bundled_tasks", lambda: upgraded)
+    monkeypatch.setattr(tasks, "installed_tasks", lambda: upgraded)
     catalog.load_bundled()
     assert [row.parsed.max_steps for row in catalog.current_versions(list(upgraded))] == [7, 9]
 
