@@ -3,6 +3,9 @@ from pathlib import Path
 AXE = Path(__file__).parents[2] / "bot/node_modules/axe-core/axe.min.js"
 # Only what is serious leaves the page, since a whole report is slow to carry over.
 SERIOUS = """async () => {
+  // After a change of theme, a colour that is still fading would be measured halfway.
+  const fading = () => document.getAnimations().filter((each) => each instanceof CSSTransition)
+  while (fading().length) fading().forEach((each) => each.finish())
   const { violations } = await axe.run({ preload: false, resultTypes: ['violations'] })
   return violations
     .filter(({ impact }) => ['serious', 'critical'].includes(impact))

@@ -202,6 +202,8 @@ def test_a_dataset(tour, page, model, tmp_path):
     page.set_input_files("#upload", tmp_path / "paths.json")
     tour.press("Preview")
     tour.look("import-preview")
+    # The import would apply the suggested skill, and leave the mapping page nothing to show.
+    page.get_by_label("Skills for chop_a_tree").clear()
     tour.press("Import 20 samples")
     tour.look("unknown-steps", "/datasets/paths/mapping/")
     tour.press("Apply the mapping")
