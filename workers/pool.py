@@ -1,4 +1,4 @@
-"""The pairs of one worker slot. A pair stays warm between matches, and gives each episode a fresh start."""
+"""One worker's running worlds. Each stays up between matches, and gives each episode a fresh start."""
 
 import contextlib
 import threading
@@ -10,7 +10,7 @@ from apps.runs.jobs.lifecycle import LeaseLostError
 from apps.runs.models import Episode, Job, Status
 from apps.runs.queue import worlds
 from apps.servers.models import Server
-from apps.servers.pairs import pair_on
+from apps.servers.worlds import world_on
 from mineyard.episodes.opening import open_world
 from mineyard.errors import InputError, MineyardError
 from mineyard.worlds.minecraft import MinecraftWorld
@@ -34,30 +34,30 @@ class Pool:
         world = episode.world if episode.world == worlds.EMBEDDED else worlds.server_of(episode.run)
         if isinstance(world, Server) and world.kind != episode.world:
             raise InputError(f"{world} is no longer a server of the kind {episode.world}.")
-        with self.lease(world) as pair:
+        with self.lease(world) as running:
             if episode.world == Server.Kind.JAVA:
-                pair.expect([_likely_next_seed(episode)])
-            yield pair
+                running.expect([_likely_next_seed(episode)])
+            yield running
 
     @contextlib.contextmanager
     def lease(self, world: World) -> Iterator[MinecraftWorld]:
-        pair = self._idle.pop(world, None)
+        running = self._idle.pop(world, None)
         if isinstance(world, Server) and world.kind == Server.Kind.JAVA:
             self._close_servers()
-        pair = self._leased[world] = pair or (
-            pair_on(world) if isinstance(world, Server) else open_world(world)
+        running = self._leased[world] = running or (
+            world_on(world) if isinstance(world, Server) else open_world(world)
         )
         try:
-            yield pair
+            yield running
         except (MineyardError, LeaseLostError):
-            self._take_back(world, pair)
+            self._take_back(world, running)
             raise
         except BaseException:
             # Nobody knows what state an unexpected failure left it in.
-            pair.close()
+            running.close()
             raise
         else:
-            self._take_back(world, pair)
+            self._take_back(world, running)
         finally:
             del self._leased[world]
 
@@ -67,12 +67,12 @@ class Pool:
         return [
             {
                 "world": str(world),
-                "kind": pair.kind,
-                "version": world.minecraft if isinstance(world, Server) else pair.version,
+                "kind": running.kind,
+                "version": world.minecraft if isinstance(world, Server) else running.version,
                 "busy": world in leased,
-                "pids": list(pair.pids),
+                "pids": list(running.pids),
             }
-            for world, pair in (self._idle.copy() | leased).items()
+            for world, running in (self._idle.copy() | leased).items()
         ]
 
     def close(self) -> None:
@@ -80,12 +80,12 @@ class Pool:
         while self._idle:
             self._idle.popitem()[1].close()
 
-    def _take_back(self, world: World, pair: MinecraftWorld) -> None:
-        pair.rest()
+    def _take_back(self, world: World, running: MinecraftWorld) -> None:
+        running.rest()
         # Another worker may be the next on an external server, and its address may change.
-        if pair.kind != Server.Kind.EXTERNAL:
-            self._idle[world] = pair
-        if pair.kind == Server.Kind.JAVA:
+        if running.kind != Server.Kind.EXTERNAL:
+            self._idle[world] = running
+        if running.kind == Server.Kind.JAVA:
             self._expiry = threading.Timer(JAVA_IDLE_SECONDS, self._close_servers)
             self._expiry.daemon = True
             self._expiry.start()
@@ -94,9 +94,9 @@ class Pool:
         if self._expiry:
             self._expiry.cancel()
         for world in self._idle.copy():
-            # Whichever thread takes a pair out has it alone.
-            if isinstance(world, Server) and (pair := self._idle.pop(world, None)):
-                pair.close()
+            # Whichever thread takes a world out has it alone.
+            if isinstance(world, Server) and (running := self._idle.pop(world, None)):
+                running.close()
 
 
 def _likely_next_seed(episode: Episode) -> int:

@@ -47,8 +47,8 @@ def warm_a_pair(**_: object) -> None:
     if Job.Queue.EMBEDDED not in _own_queues():
         return
     try:
-        with pool.lease("embedded") as pair:
-            pair.warm()
+        with pool.lease("embedded") as world:
+            world.warm()
     except MineyardError as error:
         log.warning("The embedded world did not start. The first match will try again. %s", error)
 

@@ -17,7 +17,7 @@ from workers.registry import job_handlers
 
 @job_handlers.register(JOB_KIND)
 def verify_submission(lease: Lease, lost: Callable[[], bool]) -> Callable[[], None]:
-    """Replays an uploaded trace on this worker's warm pair, which also gives it a world to watch."""
+    """Replays an uploaded trace on this worker's warm world, which also gives it a world to watch."""
     submission = Submission.objects.get(job=lease.job)
     assert submission.task_version
     trace = _trace_in(submission.content).model_copy(update={"task": submission.task_version.parsed})
@@ -44,7 +44,7 @@ def _replayed(trace: Trace, other: Trace | None, recording: Recording) -> Verdic
     if "terrain" in trace.provenance.world_settings:
         return Verdict("It was played on saved terrain, which this platform does not have.", replayable=False)
     try:
-        with pool.lease(EmbeddedWorld.kind) as pair:
-            return verify_trace(trace, others=[other] if other else [], world=pair, recording=recording)
+        with pool.lease(EmbeddedWorld.kind) as world:
+            return verify_trace(trace, others=[other] if other else [], world=world, recording=recording)
     except InputError as error:
         return Verdict(str(error), replayable=False)

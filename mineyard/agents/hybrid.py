@@ -16,7 +16,7 @@ from mineyard.core.usage import Prices, Tokens, Usage
 from mineyard.datasets.samples import Query
 from mineyard.datasets.vocabulary import MAX_PLAN_STEPS, TASKS, Plan, canonical_task
 from mineyard.planning.planners import Planner
-from mineyard.planning.planners.base import Speaking
+from mineyard.planning.planners.base import TextPlanner
 from mineyard.providers.settings import ModelSettings
 from mineyard.skills.executor import PlanExecutor
 from mineyard.skills.mask import obstacle
@@ -32,6 +32,8 @@ _CODE = ("agents/hybrid.py", "agents/plan.py", "planning/planners", "skills", "r
 
 
 class Fallback(Agent, Protocol):
+    """The policy that plays for a hybrid where its plans give out."""
+
     def overrule(self, skill: Skill) -> None:
         """This skill is played in place of its last choice."""
 
@@ -113,7 +115,7 @@ class HybridAgent:
 
     def decide(self, observation: Observation, last_outcome: Outcome | None) -> Decision:
         self._caps.enforce(observation, last_outcome)
-        self._tokens = Tokens() if isinstance(self._planner, Speaking) else None
+        self._tokens = Tokens() if isinstance(self._planner, TextPlanner) else None
         self._usage = Usage()
         chosen = self._choose(observation, last_outcome)
         decision = replace(chosen, tokens=self._tokens)
@@ -160,7 +162,7 @@ class HybridAgent:
         return self._plans < MAX_PLANS and query not in self._asked
 
     def _ask(self, query: Query) -> Plan:
-        if not isinstance(self._planner, Speaking):
+        if not isinstance(self._planner, TextPlanner):
             return self._planner.plan(query)
         proposal = self._planner.propose(query)
         self._tokens, self._usage = proposal.tokens, proposal.usage

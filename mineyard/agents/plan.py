@@ -10,6 +10,7 @@ from mineyard.skills.table import find_skill, unknown_skill
 
 
 def check_skills(briefing: Briefing) -> None:
+    """Raises `InputError` unless the episode is played with skills."""
     if briefing.actions != "skills":
         raise InputError("A plan is made of skills: play it with --actions skills.")
 

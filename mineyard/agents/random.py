@@ -18,6 +18,8 @@ _ALSO_NEEDED = {"use_item": ["block_type"]}
 
 
 class RandomAgent:
+    """Picks an action and its arguments by chance, seeded by the episode's seed."""
+
     name = "random"
 
     def __init__(self) -> None:

@@ -14,6 +14,8 @@ from mineyard.core.scripts import ScriptLine, read_script
 
 
 class ScriptAgent:
+    """Makes the calls in the script file at `path`, in order, and then stops."""
+
     def __init__(self, path: str) -> None:
         self._script = read_script(path)
         self._remaining: Iterator[ScriptLine] = iter(())

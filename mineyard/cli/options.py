@@ -98,6 +98,7 @@ def with_world_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_seeds(text: str, option: str = "--seed") -> range:
+    """The seeds of `7` or `1-20`. `option` names the option in messages."""
     from mineyard.core.world import MAX_SEED
 
     found = re.fullmatch(r"\s*([0-9]{1,30})(?:\s*-\s*([0-9]{1,30}))?\s*", text)

@@ -16,10 +16,12 @@ def plain(text: str) -> str:
 
 
 def emit(record: Mapping[str, object]) -> None:
+    """Prints one line of JSON to standard output."""
     print(json.dumps(record), flush=True)
 
 
 def warn(message: str) -> None:
+    """Prints a message to standard error."""
     print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
@@ -33,6 +35,7 @@ def say(*parts: str | tuple[str, str]) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints rows under their headings."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text

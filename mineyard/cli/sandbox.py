@@ -12,6 +12,8 @@ _MAX_CHAT_LINE_LENGTH = 240
 
 
 class Sandbox:
+    """Answers the commands that a person types, for one bot."""
+
     def __init__(self, session: BotSession) -> None:
         self._session = session
         self._skills = SkillSession(session)

@@ -35,6 +35,7 @@ def card_fields(card: "Scorecard | None", task: "Task") -> dict[str, object]:
 
 
 def show_dimensions(card: "Scorecard", task: "Task") -> None:
+    """Prints a scorecard's six dimensions and its score."""
     lost = {name: _steps(numbers) for name, numbers in card.lost_at.items()}
     missed = [node.id for node in task.milestones if node.id not in card.milestones]
     lost["completion"] = "" if card.success else ", ".join(missed)

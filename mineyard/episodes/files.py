@@ -17,11 +17,13 @@ MAX_UPLOAD_BYTES = 16 * MIB
 
 
 def trace_json(trace: Trace) -> str:
+    """The content of a trace's file, with its digest."""
     content = {"format_version": trace.format_version, "digest": trace.digest} | trace.model_dump(mode="json")
     return json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def write_trace(trace: Trace, path: Path) -> None:
+    """Writes `trace` to the JSON file at `path`. A crash leaves the old file or the new one, whole."""
     write_text([trace_json(trace)], path)
 
 
@@ -32,10 +34,12 @@ def write_recording(recording: Recording, trace: Trace, trace_path: Path) -> Non
 
 
 def read_trace(path: Path) -> Trace:
+    """Reads and checks the trace file at `path`. Raises `InputError` if it is none."""
     return trace_from(read_json(path, max_bytes=MAX_TRACE_BYTES), str(path))
 
 
 def parse_trace(content: bytes | str, source: str) -> Trace:
+    """Reads and checks a trace file's `content`. `source` names it in messages."""
     return trace_from(parse_json(content, source, max_bytes=MAX_TRACE_BYTES), source)
 
 

@@ -76,7 +76,7 @@ def _java(jar: Path | None, minecraft: str | None, accept_eula: bool) -> JavaWor
         )
     if accept_eula is not True:
         raise InputError(f"Read Minecraft's EULA at {EULA}. If you agree to it, add --accept-eula.")
-    pair = JavaWorld(source)
-    if release and pair.release != release:
-        raise InputError(f"{jar} is {pair.release}, not {release}.")
-    return pair
+    world = JavaWorld(source)
+    if release and world.release != release:
+        raise InputError(f"{jar} is {world.release}, not {release}.")
+    return world

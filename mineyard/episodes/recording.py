@@ -23,6 +23,8 @@ Kind = Literal["clip", "transcript"]
 
 @dataclass(frozen=True)
 class Part:
+    """One line of a recording: the clip or the transcript of a step."""
+
     kind: Kind
     step: int
     content: bytes
@@ -77,8 +79,10 @@ def file_content(digest: str, parts: list[bytes]) -> bytes:
 
 
 def read_line(content: bytes) -> Any:
+    """The JSON value in a part's content."""
     return json.loads(gzip.decompress(content))
 
 
 def gzipped_line(value: object) -> bytes:
+    """A JSON value as a part's content."""
     return gzip.compress(json.dumps(value, separators=(",", ":")).encode() + b"\n", mtime=0)

@@ -24,6 +24,8 @@ _GAME_FIELDS = ("number", "observation", "action", "outcome", "calls", "state", 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What verifying a trace found."""
+
     first_difference: str | None
     replayable: bool = True
     """False if the trace is from another world or version, which says nothing against it."""
@@ -34,6 +36,8 @@ class Verdict:
 
 
 class ReplayAgent:
+    """Repeats the actions of a trace."""
+
     name = "replay"
 
     def __init__(self, claim: Trace) -> None:

@@ -12,7 +12,7 @@ from mineyard.datasets.vocabulary import Plan, canonical_plan
 from mineyard.errors import InputError
 from mineyard.planning.execution import execute
 from mineyard.planning.metrics import Evaluation, Result
-from mineyard.planning.planners.base import Batching, Planner, Proposal, Ranking, Speaking, Trainable
+from mineyard.planning.planners.base import Batching, Planner, Proposal, Ranking, TextPlanner, Trainable
 
 BATCH = 64
 OnResult = Callable[[Result], None] | None
@@ -71,7 +71,7 @@ def cross_validate(
 def score_sample(planner: Planner, sample: Sample) -> Result:
     """Asks a planner for one sample's plan, and scores it."""
     query = sample.query
-    proposal = planner.propose(query) if isinstance(planner, Speaking) else Proposal(planner.plan(query))
+    proposal = planner.propose(query) if isinstance(planner, TextPlanner) else Proposal(planner.plan(query))
     rankings = planner.rank_next(query, _prefixes(sample.plan)) if isinstance(planner, Ranking) else None
     return score_proposal(proposal, sample, rankings)
 

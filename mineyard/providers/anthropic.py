@@ -42,6 +42,8 @@ Block = dict[str, Any]
 
 @dataclass(frozen=True)
 class Messages:
+    """Writes requests for Anthropic's models, and reads their replies."""
+
     name: ClassVar[str] = "messages"
     path: ClassVar[str] = "/v1/messages"
 

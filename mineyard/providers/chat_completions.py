@@ -49,6 +49,8 @@ _SIGNED_FIELDS = ("reasoning_details", "thinking_blocks", "reasoning_opaque")
 
 @dataclass(frozen=True)
 class ChatCompletions:
+    """Writes Chat Completions requests, and reads their replies."""
+
     name: ClassVar[str] = "chat_completions"
 
     model: str

@@ -54,6 +54,8 @@ class _Count:
 
 
 class ModelClient:
+    """Asks the model that `spec` names, at its `provider`, with the `chosen` settings."""
+
     def __init__(
         self, spec: str, provider: Provider, chosen: ModelSettings, origin: Mapping[str, JsonValue]
     ) -> None:

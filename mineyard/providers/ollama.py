@@ -31,6 +31,8 @@ _FEWEST_CHARACTERS_A_TOKEN, _MAX_CHARACTERS_A_TOKEN = 2, 5
 
 @dataclass(frozen=True)
 class OllamaChat:
+    """Writes requests for Ollama, and reads its replies."""
+
     name: ClassVar[str] = "ollama"
     path: ClassVar[str] = "/api/chat"
 

@@ -35,6 +35,8 @@ class UnfinishedReplyError(Exception):
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A call that a model asked for."""
+
     name: str
     args: dict[str, JsonValue]
     flaw: str | None = None
@@ -68,6 +70,8 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model answered, why it ended, and what it used."""
+
     ending: Ending
     """Only a `complete` reply may be acted on."""
     text: str = ""
@@ -83,6 +87,8 @@ class Reply:
 
 @dataclass(frozen=True)
 class Exchange:
+    """One step of the history: a prompt, the reply, and the results of its calls."""
+
     prompt: str
     reply: Reply
     results: Sequence[str]
@@ -146,10 +152,12 @@ def sendable(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def object_in(value: object) -> dict[str, Any]:
+    """The value if it is a JSON object, and else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def list_in(value: object) -> list[Any]:
+    """The value if it is a list, and else an empty one."""
     return value if isinstance(value, list) else []
 
 

@@ -31,6 +31,8 @@ _NO_REASONING = re.compile(r"encrypted[ _]content is not supported", re.I)
 
 @dataclass(frozen=True)
 class Responses:
+    """Writes Responses requests, and reads their replies."""
+
     name: ClassVar[str] = "responses"
 
     model: str

@@ -18,6 +18,7 @@ _ENTRA_SCOPE = "https://cognitiveservices.azure.com/.default"
 
 
 def openai(model: str, chosen: ModelSettings) -> Provider:
+    """OpenAI, or any server at `OPENAI_BASE_URL` that speaks one of its APIs."""
     access = _access("openai", model, chosen, "https://api.openai.com/v1")
     if not chosen.endpoint:
         organization, project = read_setting("OPENAI_ORG_ID"), read_setting("OPENAI_PROJECT_ID")
@@ -27,6 +28,7 @@ def openai(model: str, chosen: ModelSettings) -> Provider:
 
 
 def copilot(model: str, chosen: ModelSettings) -> Provider:
+    """GitHub Copilot, which serves its newer GPT models only on the Responses API."""
     access = _access("copilot", model, chosen, "https://api.githubcopilot.com", "COPILOT_TOKEN")
     integration = read_setting("COPILOT_INTEGRATION_ID") or "copilot-developer-cli"
     access.headers = {"Copilot-Integration-Id": integration}
@@ -35,16 +37,19 @@ def copilot(model: str, chosen: ModelSettings) -> Provider:
 
 
 def gemini(model: str, chosen: ModelSettings) -> Provider:
+    """Google's Gemini, through its Chat Completions address."""
     access = _access("gemini", model, chosen, "https://generativelanguage.googleapis.com/v1beta/openai")
     return Provider(access, _openai_api(model, chosen, responses=False))
 
 
 def openrouter(model: str, chosen: ModelSettings) -> Provider:
+    """OpenRouter, a gateway to many makers' models."""
     access = _access("openrouter", model, chosen, "https://openrouter.ai/api/v1")
     return Provider(access, _openai_api(model, chosen, responses=False))
 
 
 def anthropic(model: str, chosen: ModelSettings) -> Provider:
+    """Anthropic's Claude."""
     _refuse_api_setting("anthropic", chosen)
     access = _access("anthropic", model, chosen, "https://api.anthropic.com")
     access.headers = {"anthropic-version": "2023-06-01"}
@@ -53,6 +58,7 @@ def anthropic(model: str, chosen: ModelSettings) -> Provider:
 
 
 def ollama(model: str, chosen: ModelSettings) -> Provider:
+    """A local or remote Ollama."""
     _refuse_api_setting("ollama", chosen)
     # Ollama's variable may leave out the scheme, and then the port too.
     host = read_setting("OLLAMA_HOST") or "127.0.0.1"

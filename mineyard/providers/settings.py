@@ -76,6 +76,8 @@ class Endpoint(Record):
 
 
 class ModelSettings(Prices):
+    """How a language model plays: its prompt, history, sampling, prices and caps."""
+
     model_config = ConfigDict(hide_input_in_errors=True)
 
     prompt: Annotated[str, AfterValidator(_storable)] = Field(

@@ -12,6 +12,7 @@ _THOUGHT = {"type": "string", "description": "A short note for the reader on wha
 
 
 def reply_form(tools: Sequence[ActionSpec], mode: Mode) -> str:
+    """The instructions on the form of a reply. In the `json_schema` mode they list the tools."""
     if mode == "tools":
         return "Each reply is one step, and must be exactly one tool call."
     lines = [
@@ -32,6 +33,7 @@ def _signature(spec: ActionSpec) -> str:
 
 
 def offered(tools: Sequence[ActionSpec], mode: Mode) -> Sequence[ActionSpec]:
+    """The tools as they are sent. For tool calling, each gains a `thought` argument."""
     return [_with_thought(spec) for spec in tools] if mode == "tools" else tools
 
 

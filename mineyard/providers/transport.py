@@ -21,6 +21,8 @@ _HEADERS = {"Content-Type": "application/json", "User-Agent": f"mineyard/{__vers
 
 
 class Response(NamedTuple):
+    """An HTTP response, with its whole body."""
+
     status: int
     headers: httpx.Headers
     body: str

@@ -71,7 +71,7 @@ class EmbeddedWorld(MinecraftWorld):
                 f"{task.id} asks for a biome or structures, which saved terrain cannot be given."
             )
         summoned = [summon.entity for summon in task.setup.summon]
-        summoned += [setback.entity for setback in task.disturbances if isinstance(setback, SpawnMob)]
+        summoned += [each.entity for each in task.disturbances if isinstance(each, SpawnMob)]
         if absent := [entity for entity in summoned if entity not in MOBS]:
             raise InputError(f"{task.id} summons a {absent[0]}. The embedded world has: {', '.join(MOBS)}.")
 

@@ -1,4 +1,4 @@
-"""Asks a pair's bot what the world around it did. `bot/src/scene/` is the other half."""
+"""Asks a bot what the world around it did. `bot/src/scene/` is the other half."""
 
 import base64
 from collections.abc import Callable

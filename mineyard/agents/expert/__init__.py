@@ -12,6 +12,8 @@ from mineyard.skills.context import Routine, SkillContext
 
 
 class Expert:
+    """Plays any task that has a success rule, with tools or with skills. It needs no model."""
+
     name = "expert"
 
     def __init__(self) -> None:

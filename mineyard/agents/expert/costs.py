@@ -40,15 +40,19 @@ Allowed = Callable[[Method], bool]
 
 
 def level_of(block: str) -> int | None:
+    """The height to dig at for a block, or None if it has no usual one."""
     return _EVERYWHERE.get(block)
 
 
 def off_radar(block: str) -> bool:
+    """Whether the radar leaves this block out, so that only trying to mine it finds it."""
     return block in _UNDERFOOT
 
 
 @dataclass(frozen=True)
 class Costs:
+    """The estimated effort to get one of each item, and the cheapest method for it."""
+
     per_item: dict[str, float]
     best: dict[str, Method]
 
@@ -65,6 +69,7 @@ class Costs:
 
 
 def costs_for(goals: frozenset[str], seen: Observation, allowed: Allowed) -> Costs:
+    """The costs of the goal items and of what they are made from, given what is in sight."""
     methods = _methods_behind(goals, allowed)
     relevant = _names_in(methods)
     # Nearest first, so that the nearest tree wins; ranks change less often than distances.

@@ -27,10 +27,13 @@ class Goal:
 
 
 def items_named(rule: Rule) -> set[str]:
+    """Every item that any branch of the rule asks for."""
     return {item for branch in rule.branches() for item in Goal((branch,)).items}
 
 
 def cheapest_goal(rule: Rule, costs: Costs, owned: Counter[str]) -> Goal:
+    """The way through the rule's `any_of` choices that takes the least effort from here."""
+
     def cost(goal: Goal) -> float:
         deeds = sum(bool(r.reached) + r.sheltered + r.survived + len(r.killed_entity) for r in goal.rules)
         return 10 * deeds + math.fsum(costs.of(item) * count for item, count in (goal.items - owned).items())

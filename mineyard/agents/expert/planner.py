@@ -18,12 +18,16 @@ _DEEPEST_PLAN = 24
 
 
 class NoWayError(Exception):
+    """No allowed method gives an item that the goal needs."""
+
     def __init__(self, item: str) -> None:
         super().__init__(f"I know no way to get {item}.")
 
 
 @dataclass(frozen=True)
 class Job:
+    """One method, such as a recipe, and how often to carry it out."""
+
     method: Method
     times: int
     purpose: str

@@ -20,10 +20,13 @@ _CROWDED_SLOTS = 33
 
 
 def reason(job: Job) -> str:
+    """The expert's thought for a job."""
     return f"I need {job.method.item} for {job.purpose or 'the goal'}."
 
 
 class Play(ABC):
+    """The expert's loop, which `ToolPlay` and `SkillPlay` fill in for their action space."""
+
     def __init__(self, context: SkillContext, rule: Rule) -> None:
         self.context = context
         self.kills: Counter[str] = Counter()
@@ -32,7 +35,7 @@ class Play(ABC):
         self._strategy = Strategy(type(self).allows)
 
     def run(self) -> Routine[str]:
-        """Plans anew before each move, so any setback is noticed. Gives the reason for stopping."""
+        """Plans anew before each move, so any disturbance is noticed. Gives the reason for stopping."""
         while True:
             try:
                 acted = yield from self._turn()

@@ -31,6 +31,8 @@ def _needs_shelter(goal: Goal) -> bool:
 
 
 class SkillPlay(Play):
+    """Carries the expert's jobs out with skills."""
+
     @staticmethod
     def allows(method: Method) -> bool:
         return method in _skill_by_method()

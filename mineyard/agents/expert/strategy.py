@@ -16,6 +16,8 @@ _ORES_PER_SPARE_LOG = 8
 
 
 class Strategy:
+    """What the expert knows beyond the recipes, such as to cut spare wood."""
+
     def __init__(self, allowed: Allowed) -> None:
         self._allowed = allowed
         self._logs_wanted = 0

@@ -21,13 +21,15 @@ from mineyard.skills.table import BUILDING_BLOCKS
 
 _LEAVING_STATION = 8
 _BURROW_DEPTH = 3
-_MAX_SETBACKS = 2
+_MAX_FAILURES = 2
 
 
 class ToolPlay(Play):
+    """Carries the expert's jobs out with tools."""
+
     def __init__(self, context: SkillContext, rule: Rule) -> None:
         super().__init__(context, rule)
-        self._setbacks = 0
+        self._failures = 0
         self._chest: dict[str, int] | None = None
         self._arrived = False
         self._burrowed = False
@@ -96,8 +98,8 @@ class ToolPlay(Play):
         context, method = self.context, job.method
         is_mob = source in rules.MOBS
         in_sight = any(thing.name == source for thing in context.seen.in_sight)
-        if self._setbacks >= _MAX_SETBACKS or not (in_sight or off_radar(source)):
-            self._setbacks = 0
+        if self._failures >= _MAX_FAILURES or not (in_sight or off_radar(source)):
+            self._failures = 0
             yield from self._search(source)
             return
         if method.kind == "use":
@@ -109,7 +111,7 @@ class ToolPlay(Play):
             self.kills[source] += outcome.ok
         else:
             outcome = yield from context.do(reason(job), "mine_block", block_type=source)
-        self._setbacks = 0 if outcome.ok else self._setbacks + 1
+        self._failures = 0 if outcome.ok else self._failures + 1
 
     def _search(self, source: str) -> Routine[None]:
         level = level_of(source)

@@ -12,6 +12,8 @@ _USEFUL_IN_PLACE = ("wait", "idle", "attack_entity", "attack_player")
 
 
 class Caps:
+    """Ends an episode that reaches its token, cost or stall cap."""
+
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._usage = Usage()
@@ -39,4 +41,5 @@ class Caps:
 
 
 def reached(used: float | None, cap: float | None) -> bool:
+    """Whether there is a cap, and `used` has reached it."""
     return used is not None and cap is not None and used >= cap

@@ -27,6 +27,7 @@ _MAX_RESULT_LENGTH = 6000
 
 
 def instructions(briefing: Briefing, chosen: ModelSettings) -> str:
+    """The system message: the user's prompt, the briefing in words, and the form of a reply."""
     lines = [
         chosen.prompt,
         f"Your goal: {briefing.task.goal}",
@@ -42,6 +43,7 @@ def instructions(briefing: Briefing, chosen: ModelSettings) -> str:
 
 
 def observed(observation: Observation, step: int, max_steps: int) -> str:
+    """The message that shows a model its current observation."""
     return f"Step {step} of {max_steps}. {observation.model_dump_json(exclude_none=True)}"
 
 
@@ -51,5 +53,6 @@ def remembered(observation: Observation, step: int) -> str:
 
 
 def result(outcome: Outcome) -> str:
+    """An outcome as a model is told it."""
     data = f" {json.dumps(outcome.data, separators=(',', ':'))}" if outcome.data else ""
     return storable(f"{outcome.code}: {outcome.message}{data}", _MAX_RESULT_LENGTH)

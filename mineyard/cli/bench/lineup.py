@@ -21,6 +21,8 @@ from mineyard.tasks.families import is_family
 
 @dataclass(frozen=True)
 class Player:
+    """An agent of `mineyard bench`, with the spec and the settings that it was made from."""
+
     side: str | None
     """`a` or `b`, if there are two."""
     spec: str
@@ -30,6 +32,8 @@ class Player:
 
 @dataclass(frozen=True)
 class Lineup:
+    """Who plays which task, and whether they share a world."""
+
     players: list[Player]
     tasks_for: Callable[[int], list[Task]]
     """Each side's task on a seed. Only a family's differs from seed to seed."""
@@ -45,6 +49,7 @@ class Lineup:
 
 
 def line_up(options: Mapping[str, Any], first_seed: int) -> Lineup:
+    """Builds the agents and loads the tasks that the options name. Raises `InputError`."""
     specs = _specs(options)
     sides = ["a", "b"] if len(specs) == 2 else [None]
     tasks = [_task(options, side, first_seed) for side in sides]

@@ -20,6 +20,8 @@ Standing = Literal["win", "loss", "draw"]
 
 @dataclass(frozen=True)
 class Result:
+    """One saved episode, and how to print it."""
+
     player: Player
     trace: Trace
     path: Path

@@ -12,6 +12,8 @@ from mineyard.providers.prices import can_be_priced
 
 
 class Spending:
+    """Adds up a run's tokens, cost and stalled episodes, and says when a cap is reached."""
+
     def __init__(
         self, players: Sequence[Player], token_cap: int | None, cost_cap: float | None, stall_cap: int | None
     ) -> None:

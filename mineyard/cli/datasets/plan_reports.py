@@ -14,12 +14,14 @@ _TESTED = ("score", "works", "f1", "coverage")
 
 
 def condition_of(settings: Mapping[str, Any]) -> str:
+    """What a planner was told and how it answered, such as `without_context_text`."""
     if "free_text" in settings and "context" in settings:
         return f"{'with' if settings['context'] else 'without'}_context{'_text' * settings['free_text']}"
     return str(settings.get("condition", ""))
 
 
 def label_of(name: str, settings: Mapping[str, Any]) -> str:
+    """A planner's name with its condition, for tables."""
     marks = ", ".join(filter(None, [condition_of(settings), "recorded" if settings.get("recorded") else ""]))
     return f"{name} ({marks})" if marks else name
 

@@ -29,6 +29,7 @@ Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1)]
 
 
 def check_dataset_out(out: Path, *read: Path | None) -> None:
+    """Refuses an output file of an unknown format, or one that the command also reads."""
     from mineyard.datasets.files import format_of
 
     format_of(out)
@@ -38,6 +39,7 @@ def check_dataset_out(out: Path, *read: Path | None) -> None:
 def report_written(
     samples: Sequence["Sample"], out: Path, as_json: bool, remark: str = "", **more: object
 ) -> None:
+    """Prints how many samples went to `out`. `more` holds further fields for `--json`."""
     if as_json:
         emit({"samples": len(samples), "out": str(out), **more})
     else:
@@ -45,6 +47,7 @@ def report_written(
 
 
 def settings_for(spec: str, options: Mapping[str, Any]) -> "ModelSettings | None":
+    """The settings of the model that `spec` names, from the command's options."""
     [chosen] = chosen_settings([spec], {**options, "settings_a": None})
     return chosen
 

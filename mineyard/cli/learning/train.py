@@ -174,6 +174,8 @@ def _levels(option: str, text: str, known: dict[str, T]) -> list[T]:
 
 
 def show_report(report: "AblationReport") -> None:
+    """Prints an ablation's tables."""
+
     def shown(value: "Estimate | None", scale: int = 1, sign: str = "") -> str:
         if value is None:
             return "none won"

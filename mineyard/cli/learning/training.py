@@ -35,6 +35,7 @@ FineTune = Annotated[
 
 
 def starting_points(resume: Path | None, fine_tune: Path | None) -> list["AnyCheckpoint | None"]:
+    """The checkpoints to resume and to fine-tune from. At most one may be given."""
     from mineyard.learning.checkpoints import read_checkpoint
 
     if resume and fine_tune:
@@ -60,6 +61,7 @@ def watching(
 
 @contextmanager
 def reporter(settings: "TrainingSettings | PlannerSettings", *, as_json: bool) -> Iterator[Report]:
+    """Gives a function that shows a training's progress, as text or as JSON lines."""
     from rich import progress
     from rich.console import Console
 

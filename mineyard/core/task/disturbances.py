@@ -1,4 +1,4 @@
-"""Setbacks that a task inflicts, so that robustness can be measured."""
+"""What a task does to an agent in the middle of an episode, so that robustness can be measured."""
 
 import math
 from typing import Annotated, Literal, Self

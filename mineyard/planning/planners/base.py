@@ -62,7 +62,7 @@ class Proposal(NamedTuple):
 
 
 @runtime_checkable
-class Speaking(Protocol):
+class TextPlanner(Protocol):
     """A planner whose plan is read from what it says."""
 
     def propose(self, query: Query) -> Proposal: ...

@@ -1,4 +1,4 @@
-"""What the simulator has learnt from a pair's traces. `mineyard sim calibrate` writes this file."""
+"""What the simulator has learnt from traces of the real bot. `mineyard sim calibrate` writes this file."""
 
 import hashlib
 import json

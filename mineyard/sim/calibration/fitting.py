@@ -1,4 +1,4 @@
-"""Fits a calibration to traces of skills that were played on a pair."""
+"""Fits a calibration to traces of skills that were played with the real bot."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

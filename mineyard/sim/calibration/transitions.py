@@ -1,4 +1,4 @@
-"""Reads a pair's trace as steps between states of the simulator."""
+"""Reads a trace of the real bot as steps between states of the simulator."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What the pairs on a real server share: real time, and a world that cannot be bent to a task."""
+"""What the worlds on a real server share: real time, and a world that cannot be bent to a task."""
 
 import random
 from abc import abstractmethod

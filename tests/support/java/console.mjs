@@ -19,7 +19,7 @@ const RENAMED = [
   ['1.21.9', 'chain', 'iron_chain'],
 ]
 const WORN = { '100b': 'feet', '101b': 'legs', '102b': 'chest', '103b': 'head', '-106b': 'offhand' }
-const PAPER_MOST_PARTS = 33
+const PAPER_MAX_PARTS = 33
 const wrong = (line) => `Incorrect argument for command${line}<--[HERE]`
 
 /** `become [paper-]VERSION` changes the dialect, so that one server can speak them all. */
@@ -64,8 +64,8 @@ export function consoleOf(server, release, disk) {
     for (const step of path.match(/\w+/g) ?? []) tag = tag?.[step]
     if (tag === undefined) return `Found no elements matching ${path}`
     const parts = ['', opening, ...partsOf(tag)]
-    const cut = release.paper && parts.length > PAPER_MOST_PARTS
-    return cut ? `${parts.slice(0, PAPER_MOST_PARTS).join('')}...` : parts.join('')
+    const cut = release.paper && parts.length > PAPER_MAX_PARTS
+    return cut ? `${parts.slice(0, PAPER_MAX_PARTS).join('')}...` : parts.join('')
   }
 
   function answer(line) {

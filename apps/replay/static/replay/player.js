@@ -7,7 +7,7 @@ import { openPromptsInDialog } from './prompts.js'
 import { neighbour, TICKS_PER_SECOND, Timeline } from './timeline.js'
 
 /** A tab that was hidden goes on where it was. */
-const LONGEST_FRAME_SECONDS = 1
+const MAX_FRAME_SECONDS = 1
 const SIDES = ['a', 'b']
 
 export class Player {
@@ -145,7 +145,7 @@ export class Player {
       this.#frameDue = false
       if (!this.#playing) return
       const now = performance.now()
-      const seconds = Math.min((now - then) / 1000, LONGEST_FRAME_SECONDS)
+      const seconds = Math.min((now - then) / 1000, MAX_FRAME_SECONDS)
       const { length } = this.#timeline
       const next = Math.min(this.#position + seconds * TICKS_PER_SECOND * byId('speed').value, length)
       if (this.lanes.some((lane, index) => lane.waitsAt(this.#timeline.timeOf(index, next)))) return

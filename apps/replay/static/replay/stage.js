@@ -2,7 +2,7 @@
 import { labelsFor } from './labels.js'
 import { MapView } from './map.js'
 
-const [LEAST_ZOOM, MOST_ZOOM] = [0.4, 4]
+const [MIN_ZOOM, MAX_ZOOM] = [0.4, 4]
 const RADIANS_A_PIXEL = 0.008
 const TOUCH_UP_MS = 300
 
@@ -93,7 +93,7 @@ export class Stage {
   }
 
   #zoom(factor) {
-    this.#lens.zoom = Math.max(LEAST_ZOOM, Math.min(this.#lens.zoom * factor, MOST_ZOOM))
+    this.#lens.zoom = Math.max(MIN_ZOOM, Math.min(this.#lens.zoom * factor, MAX_ZOOM))
     this.#redraw(0)
   }
 

@@ -1,4 +1,4 @@
-const LONGEST_PAUSE_MS = 5000
+const MAX_PAUSE_MS = 5000
 
 /** Follows an episode on from the update `latest`. After a break it resumes from the last step it has. */
 export function follow(latest, onUpdate, onConnection) {
@@ -20,7 +20,7 @@ export function listen(pathAfter, latest, onUpdate, onConnection, pause = 250) {
     onUpdate(newest)
   })
   socket.addEventListener('close', () => {
-    const next = newest === latest ? Math.min(pause * 2, LONGEST_PAUSE_MS) : undefined
+    const next = newest === latest ? Math.min(pause * 2, MAX_PAUSE_MS) : undefined
     onConnection(newest.done)
     setTimeout(() => listen(pathAfter, newest, onUpdate, onConnection, next), pause)
   })

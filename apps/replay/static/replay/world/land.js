@@ -9,7 +9,7 @@ const RADIUS = 3
 const SIGHT_BLOCKS = 48
 const BLOCKS_BELOW = 20
 const LOWEST_GROUND = 48
-const MOST_KEPT = 900
+const MAX_KEPT = 900
 const CORNERS = [0, 15].flatMap((dx) => [0, 15].map((dz) => [dx, dz]))
 const NEAREST_FIRST = Array.from({ length: (2 * RADIUS + 1) ** 2 }, (_, index) => [
   (index % (2 * RADIUS + 1)) - RADIUS,
@@ -55,7 +55,7 @@ export class Land {
       const make = () => meshCut(this.#terrain, x, z, cut)
       show(`${x},cut,${z}`, String([cut.x, cut.y, cut.z, column.revision]), [x * 16, 0, z * 16], make, true)
     }
-    if (this.#pieces.size > MOST_KEPT) this.#forget((meshes) => !meshes[0]?.parent && meshes.length > 0)
+    if (this.#pieces.size > MAX_KEPT) this.#forget((meshes) => !meshes[0]?.parent && meshes.length > 0)
     return complete
   }
 

@@ -6,7 +6,7 @@ import { gapBetween } from '../scene/tracks.js'
 import * as three from './three.js'
 
 const CRUMB_GAP = 0.45
-const MOST_CRUMBS = 1500
+const MAX_CRUMBS = 1500
 const BOX = new three.BoxGeometry()
 const RING = new three.RingGeometry(0.82, 1, 32).rotateX(-Math.PI / 2)
 /** From this far out, in blocks from the bot to the top of the picture, a ring shows where the bot is. */
@@ -47,8 +47,8 @@ function edgesOf({ x, y, z }, thickness) {
 }
 
 export class Markers {
-  #behind = new Boxes(INK.path, 0.35, MOST_CRUMBS)
-  #ahead = new Boxes(INK.ahead, 0.35, MOST_CRUMBS)
+  #behind = new Boxes(INK.path, 0.35, MAX_CRUMBS)
+  #ahead = new Boxes(INK.ahead, 0.35, MAX_CRUMBS)
   #target = new Boxes(INK.target, 0.45, 12)
   #ring = new three.Group().add(...inks(INK.bot, 0.9).map((ink) => new three.Mesh(RING, ink)))
   #working = new three.Mesh(BOX, new three.MeshBasicMaterial({ transparent: true, depthWrite: false }))
@@ -74,8 +74,8 @@ export class Markers {
           [x, y + 0.05, z],
         ])
     const [now, stepEnd] = [time, Math.ceil(time)].map((each) => countUntil(this.#crumbs, each))
-    this.#behind.lay(crumbs(Math.max(0, now - MOST_CRUMBS), now))
-    this.#ahead.lay(crumbs(now, Math.min(stepEnd, now + MOST_CRUMBS)))
+    this.#behind.lay(crumbs(Math.max(0, now - MAX_CRUMBS), now))
+    this.#ahead.lay(crumbs(now, Math.min(stepEnd, now + MAX_CRUMBS)))
     this.#target.lay(target ? edgesOf(target, 0.008 + span * 0.009) : [])
     this.#ring.visible = span > RING_FROM
     this.#ring.position.set(bot.x, bot.y + 0.1, bot.z)

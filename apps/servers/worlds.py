@@ -8,7 +8,7 @@ from mineyard.errors import InputError
 from mineyard.worlds.minecraft import MinecraftWorld
 
 
-def pair_on(server: Server) -> MinecraftWorld:
+def world_on(server: Server) -> MinecraftWorld:
     """Opens the world of a registered server. Raises `InputError` if this worker lacks its password."""
     if server.kind == Server.Kind.JAVA:
         return open_world(
