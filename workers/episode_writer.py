@@ -18,7 +18,7 @@ from apps.runs.results.charges import charge
 from apps.runs.results.traces import store_progress
 from mineyard.agents.specs import is_built_in
 from mineyard.core.request_log import Answer, RequestLog
-from mineyard.core.trace import Trace
+from mineyard.core.trace import Trace, usage_of
 from mineyard.core.usage import Usage
 from mineyard.episodes.recording import Recording
 from mineyard.errors import ResumeError
@@ -46,7 +46,7 @@ class EpisodeWriter:
             ]
         self.recording = Recording()
         self.requests = RequestLog(cancelled, self._on_request, answers)
-        self._checked = 0
+        self._checked = self._charged = 0
         self._due_at = 0.0
 
     def _on_request(self, usage: Usage, answer: Answer | None) -> None:
@@ -61,6 +61,7 @@ class EpisodeWriter:
 
     def store(self, trace: Trace) -> None:
         """Raises `ResumeError` if the episode does not repeat what is stored."""
+        self._charge_reported_tokens(trace)
         if self.resuming:
             self._check(trace)
         if len(trace.steps) < len(self.stored_steps):
@@ -71,6 +72,12 @@ class EpisodeWriter:
             self._lease, self.episode, trace, lambda: parts.store(self.episode, new), self._attempt
         )
         self._due_at = time.monotonic() + BATCH_SECONDS
+
+    def _charge_reported_tokens(self, trace: Trace) -> None:
+        """An agent that asks a model by its own means says in each step what it used."""
+        steps, self._charged = trace.steps[self._charged :], len(trace.steps)
+        if not (self.episode.agent.model or self.requests.models):
+            self._on_request(usage_of(trace.model_copy(update={"steps": steps})), None)
 
     def store_failed_request(self, step: int) -> None:
         if transcript := self.requests.transcript:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from apps.leaderboard import withdrawn
 from apps.leaderboard.withdrawn import NOTHING, Withdrawn
 from apps.runs.models import AgentVersion, Episode, TaskVersion
@@ -37,6 +39,9 @@ class DuelRow:
     losses: int
     one_sided: int
     """Duels that are left out, until their seed is played from the other side too."""
+    broken_off: int
+    """Duels that an error ended in play. Each may hide a loss."""
+    restarts: int
     win_rate: float | None
     """A draw is half a win."""
     win_interval: Interval | None
@@ -48,25 +53,29 @@ def duel_table() -> list[DuelRow]:
     """One row for each pair, from the side of whoever leads. An agent against itself is left out."""
     played = Episode.objects.filter(mode=Episode.Mode.DUEL, origin=Episode.Origin.HERE, seat=0)
     results: dict[_Pairing, dict[int, tuple[list[str], list[str]]]] = defaultdict(dict)
-    for first, second, task, other_task, world, world_version, seed, result in (
-        played.filter(match_result__in=_POINTS)
+    notes: dict[_Pairing, Counter[str]] = defaultdict(Counter)
+    for first, second, task, other_task, world, world_version, seed, result, broken_off, restarts in (
+        played.filter(Q(match_result__in=_POINTS) | Q(broken_off=True))
         .order_by()
         .values_list(
             *("agent_version", "opponent__agent_version", "task_version", "opponent__task_version"),
-            *("world", "world_version", "seed", "match_result"),
+            *("world", "world_version", "seed", "match_result", "broken_off", "restarts"),
         )
     ):
-        if first != second:
+        if first != second and second:
             pairing = _Pairing(
                 min(first, second), max(first, second), (task, other_task), world, world_version
             )
             sides = results[pairing].setdefault(seed, ([], []))
-            sides[first > second].append(result if first < second else _REVERSED[result])
+            notes[pairing].update(broken_off=int(broken_off), restarts=restarts)
+            if result:
+                sides[first > second].append(result if first < second else _REVERSED[result])
     agents = AgentVersion.objects.select_related("agent").defer("settings").in_bulk()
     tasks = TaskVersion.objects.select_related("task").defer("definition").in_bulk()
     gone = withdrawn.by_agent(None, Episode.Mode.DUEL)
     rows = [
-        _row(pairing, list(by_seed.values()), agents, tasks, gone) for pairing, by_seed in results.items()
+        _row(pairing, list(by_seed.values()), notes[pairing], agents, tasks, gone)
+        for pairing, by_seed in results.items()
     ]
     return sorted(rows, key=lambda row: (-row.seeds, row.agent.agent.spec, row.opponent.agent.spec))
 
@@ -74,6 +83,7 @@ def duel_table() -> list[DuelRow]:
 def _row(
     pairing: _Pairing,
     seeds: list[tuple[list[str], list[str]]],
+    notes: Counter[str],
     agents: dict[int, AgentVersion],
     tasks: dict[int, TaskVersion],
     gone: dict[str, Withdrawn],
@@ -95,6 +105,8 @@ def _row(
         draws=counts["draw"],
         losses=counts["loss"],
         one_sided=sum(len(side) for sides in seeds if not all(sides) for side in sides),
+        broken_off=notes["broken_off"],
+        restarts=notes["restarts"],
         win_rate=rate,
         win_interval=None if rate is None else wilson(rate, len(fair)),
         withdrawn=gone.get(agent.agent.spec, NOTHING),

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -55,12 +56,13 @@ def fill_missing(owner: User, suite: SuiteVersion, agent: str, **caps: float | N
 
 
 def _to_resume(suite: SuiteVersion, row: standings.AgentRow, taken: set[tuple[int, int]]) -> list[Episode]:
-    """Each that a model left in play, and for every other cell that is missing, the one that got furthest."""
+    """Each that was broken off in play, and for every other missing cell, the one that got furthest."""
     agent = row.version.agent
     failed = (
         Episode.objects.select_for_update(no_key=True, of=["self"])
         .select_related("job", "run", "agent", "task_version__task")
-        .filter(Q(agent_version=row.version) | Q(agent_version=None), agent=agent, job__status=Status.FAILED)
+        .filter(Q(agent_version=row.version) | Q(agent_version=None), agent=agent)
+        .filter(Q(job__status=Status.FAILED) | Q(job__status=Status.CANCELLED, broken_off=True))
         .filter(mode=Episode.Mode.SOLO, actions=suite.actions, world=suite.world)
         .filter(task_version__in=suite.tasks, seed__in=suite.seeds)
     )
@@ -69,11 +71,18 @@ def _to_resume(suite: SuiteVersion, row: standings.AgentRow, taken: set[tuple[in
     for episode in failed.order_by("-step_count", "pk"):
         cell = episode.task_version_id, episode.seed
         # An agent that was edited since would play as another version.
-        unchanged = episode.run.lineup.get(agent.spec, agent.configuration) == agent.configuration
+        unchanged = _play_of(episode.run.lineup.get(agent.spec, agent.configuration)) == _play_of(
+            agent.configuration
+        )
         if unchanged and (episode.pk in in_play or cell not in cells):
             chosen.append(episode)
             cells.add(cell)
     return chosen
+
+
+def _play_of(configuration: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Without the endpoint, whose key or path an admin may have had to repair."""
+    return configuration["model"], configuration["settings"] | {"endpoint": None}
 
 
 def is_fillable(row: standings.AgentRow, rows: Sequence[standings.AgentRow]) -> bool:

@@ -133,13 +133,17 @@ class AgentRow(Figures):
         return None if self.suite_cells is None else self.suite_cells - self.cells
 
     @property
+    def to_resume(self) -> int:
+        """An error may have cut a loss short, so the row waits for these. A remote agent's cannot go on."""
+        return 0 if self.remote else self.broken_off
+
+    @property
     def standing(self) -> str:
         if not self.trusted:
             return "unverified"
         if self.missing is None:
             return "unranked"
-        # An error may have cut a loss short, so the row waits until that episode is played out.
-        return "incomplete" if self.missing or self.broken_off else "ranked"
+        return "incomplete" if self.missing or self.to_resume else "ranked"
 
     @cached_property
     def success_interval(self) -> Interval:
@@ -182,7 +186,7 @@ def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
         key=lambda row: (
             not row.trusted,
             row.missing,
-            row.broken_off,
+            row.to_resume,
             row.merit,
             row.agent,
             -row.version.number,
@@ -199,7 +203,9 @@ def ranking(suite: SuiteVersion, *, unverified: bool = False) -> list[AgentRow]:
 def broken_off(suite: SuiteVersion) -> QuerySet[Episode]:
     """The episodes of a suite's cells that an error ended, and that can be resumed."""
     fixed = {name: getattr(suite, name) for name in ("actions", "world", "world_version")}
-    return resuming.broken_off().filter(task_version__in=suite.tasks, seed__in=suite.seeds, **fixed)
+    return resuming.broken_off().filter(
+        mode=Episode.Mode.SOLO, task_version__in=suite.tasks, seed__in=suite.seeds, **fixed
+    )
 
 
 def _count_by_agent(episodes: QuerySet[Episode]) -> dict[int, int]:
@@ -227,7 +233,7 @@ def summary(*, unverified: bool = False) -> list[AgentRow]:
     """A row for each agent over all that it played. They are unranked, since that may differ."""
     sheets = _read(unverified, None, rescored=False)
     agents, gone = _agent_versions(sheets), withdrawn.by_agent(None)
-    broken = _count_by_agent(resuming.broken_off())
+    broken = _count_by_agent(resuming.broken_off().filter(mode=Episode.Mode.SOLO))
     tasks = TaskVersion.objects.select_related("task").defer("definition").in_bulk()
     # Of each task, the current version counts, or else the newest that the agent played.
     order = {pk: (each.task.name, pk != each.task.current_id, -each.number) for pk, each in tasks.items()}

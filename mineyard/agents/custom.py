@@ -1,5 +1,6 @@
 """Runs an agent that the user wrote in Python."""
 
+import asyncio
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +16,10 @@ from mineyard.core.actions import Action, Outcome
 from mineyard.core.agent import MAX_THOUGHT_LENGTH, Briefing, Decision, ForfeitError
 from mineyard.core.observation import Observation
 from mineyard.core.registry import Entry
+from mineyard.core.request_log import active_log
 from mineyard.core.usage import Tokens
 from mineyard.core.user_classes import construct, settings_of
-from mineyard.errors import CancelledError, InputError, PlatformError
+from mineyard.errors import CancelledError, InputError, PlatformError, ResumeError
 
 _MAX_MESSAGE_LENGTH = 4000
 _DEEPEST = 10
@@ -98,9 +100,11 @@ def _failing_the_episode() -> Iterator[None]:
     """Turns an exception of the user's code into the agent's failure, and prints its traceback."""
     try:
         yield
-    except (ForfeitError, CancelledError, PlatformError):
+    except (ForfeitError, CancelledError, PlatformError, ResumeError):
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        if error is active_log().storage_error:
+            raise
         traceback.print_exc()
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"

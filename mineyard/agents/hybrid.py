@@ -28,7 +28,19 @@ MAX_PLANS = 12
 POLICY_TURNS = 4
 """The planner is asked again after this many, or as soon as the policy has gained something."""
 _CAPS = ("token_cap", "cost_cap", "stall_cap")
-_CODE = ("agents/hybrid.py", "agents/plan.py", "planning/planners", "skills", "rules")
+_CODE = (
+    "agents/hybrid.py",
+    "agents/plan.py",
+    "planning/planners",
+    "planning/search.py",
+    "planning/execution.py",
+    "planning/simulation.py",
+    "datasets/samples.py",
+    "datasets/vocabulary.py",
+    "sim",
+    "skills",
+    "rules",
+)
 
 
 class Fallback(Agent, Protocol):

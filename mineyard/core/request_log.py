@@ -51,6 +51,8 @@ class RequestLog:
         """Of the latest request."""
         self.failed = False
         """Whether the provider failed on the latest request."""
+        self.storage_error: Exception | None = None
+        """What `on_request` last raised. It passes through an agent's code, and is no fault of the agent."""
         self.reports_tokens = True
         """False once a model has replied without a token count."""
 
@@ -72,8 +74,12 @@ class RequestLog:
 
     def add(self, usage: Usage, answer: Answer | None = None) -> None:
         self.usage = (self.usage or Usage()) + usage
-        if self._on_request:
-            self._on_request(usage, answer)
+        try:
+            if self._on_request:
+                self._on_request(usage, answer)
+        except Exception as error:
+            self.storage_error = error
+            raise
 
 
 def nested_log() -> RequestLog:

@@ -172,13 +172,15 @@ class ModelClient:
             self._count(body, count, log)
             if body.get("error"):
                 raise UnfinishedReplyError(body["error"])
+            # From here on the model has worked, so a reply without a count may still be billed.
+            count.usage = count.usage if count.tokens else UNKNOWN_USAGE
             reply = self._api.reply(body)
         except (ValueError, RecursionError):
             count.usage = count.usage if count.tokens else UNKNOWN_USAGE
             excerpt = self._access.excerpt(text) or "a blank body"
             raise UnfinishedReplyError(f"It sent no reply of a model, but: {excerpt}") from None
         if count.tokens is None:
-            count.usage, log.reports_tokens = UNKNOWN_USAGE, False
+            log.reports_tokens = False
             self._note_model(body, None, log)
         if (self.chosen.token_cap or self.chosen.cost_cap) and count.tokens is None:
             raise ProviderError(f"{self.spec} reports no token counts, so its cap cannot be kept.")

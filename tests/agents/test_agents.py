@@ -5,7 +5,10 @@ from dataclasses import replace
 import pytest
 
 from mineyard.agents import check_spec, make_agent
+from mineyard.agents.custom import CustomAgent
 from mineyard.core.actions import Action
+from mineyard.core.request_log import RequestLog, active_log
+from mineyard.core.usage import Usage
 from mineyard.errors import InputError
 from tests.support.traces import observe
 
@@ -162,3 +165,18 @@ def test_a_path_in_a_spec_may_begin_at_home(tmp_path, monkeypatch, kind):
         with pytest.raises(InputError) as caught:
             make_agent(kind + path)
         assert str(caught.value).startswith(f"{looked_for}: It cannot be read")
+
+
+def test_a_failure_to_store_a_request_is_not_the_agent_s_crash():
+    class Asking:
+        def start(self, briefing):
+            pass
+
+        def decide(self, observation, last_outcome):
+            active_log().add(Usage())
+
+    def store(usage, answer):
+        raise OSError("The database is locked.")
+
+    with RequestLog(on_request=store).active(), pytest.raises(OSError, match="locked"):
+        CustomAgent(Asking(), "asking").decide(observe(), None)

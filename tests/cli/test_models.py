@@ -91,9 +91,14 @@ def test_errors_that_gateways_send_inside_a_200(mineyard, server, shared_data, c
         ("pass", "1 / (self.seed - 2)", "ZeroDivisionError: division by zero (fragile_0.py, line 7)"),
         ("assert self.seed != 2, 'Not two.'", "pass", "AssertionError: Not two."),
         ("pass", "if self.seed == 2: raise SystemExit(3)", "SystemExit: 3"),
+        (
+            "import asyncio; self.error = asyncio.CancelledError",
+            "if self.seed == 2: raise self.error",
+            "CancelledError",
+        ),
         ("pass", "if self.seed == 2: return None", "decide must return Decision"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_an_exception_in_a_python_agent_fails_that_episode_and_the_next_plays(
     mineyard, request, start, decide, cause

@@ -61,11 +61,12 @@ def test_a_failure_inside_a_200_costs_no_step_and_its_tokens_count(server):
         (Raw(200, " \n \n"), "a blank body", True),
         (Raw(200, '{"choices": [{"mess'), "no reply of a model", True),
         (Raw(200, "{}"), "no reply of a model", True),
+        (Raw(200, '{"choices": [{"finish_reason": "error"}], "status": "failed"}'), "answered 200", True),
         (Raw(200, "null"), "no reply of a model", True),
         (Raw(200, '{"half": ', length=1000), "did not answer", True),
         (failure(529, "Overloaded."), "answered 529", False),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_body_that_is_no_reply_is_retried_and_then_the_provider_s_error(
     server, response, cause, maybe_billed

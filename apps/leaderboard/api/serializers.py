@@ -64,9 +64,7 @@ class AgentRowSerializer(FiguresSerializer, WithdrawnSerializer):
     score_interval = _interval(allow_null=True)
     cells = serializers.IntegerField()
     missing = serializers.IntegerField(allow_null=True, help_text="The suite's cells that it lacks.")
-    broken_off = serializers.IntegerField(
-        help_text="Episodes that an error ended in play, yet to be resumed."
-    )
+    broken_off = serializers.IntegerField(help_text="Episodes that an error ended in play.")
     uncounted_uploads = serializers.IntegerField(help_text="For this suite: rejected or unfinished.")
     actions = serializers.CharField(source="entrant.actions")
     world = serializers.CharField(source="entrant.world")
@@ -132,6 +130,8 @@ class DuelSerializer(WithdrawnSerializer):
     draws = serializers.IntegerField()
     losses = serializers.IntegerField()
     one_sided = serializers.IntegerField(help_text="Duels left out, for want of the other side.")
+    broken_off = serializers.IntegerField(help_text="Duels that an error ended in play.")
+    restarts = serializers.IntegerField()
     win_rate = serializers.FloatField(allow_null=True, help_text="A draw is half a win.")
     win_interval = _interval(allow_null=True)
 

@@ -137,6 +137,7 @@ def fail(lease: Lease, message: str, source: str = "platform") -> None:
             error_source=source,
             failures=lease.job.failures + 1,
         )
+        lease.job.episodes.filter(step_count__gt=0).update(broken_off=True)
 
 
 def retry(lease: Lease, message: str, source: str = "platform") -> None:

@@ -62,6 +62,9 @@ class Episode(models.Model):
     world_version = models.CharField(max_length=100, blank=True)
     envelope = ExactJSONField(null=True, help_text="The trace without its task and steps.")
     step_count = models.PositiveIntegerField(default=0)
+    broken_off = models.BooleanField(
+        default=False, help_text="An error ended it in play, and it has not been finished since."
+    )
     restarts = models.PositiveIntegerField(
         default=0, help_text="How often it could not go on, and began again."
     )
@@ -105,7 +108,10 @@ class Episode(models.Model):
                     *("task_version", "agent_version", "seed", "origin", "mode", "actions", "world"),
                     *("world_version", "agent", "success", "score", "step_count", "cost"),
                 ],
-            )
+            ),
+            models.Index(
+                name="episode_broken_off", fields=["agent_version"], condition=models.Q(broken_off=True)
+            ),
         ]
 
     def __str__(self) -> str:

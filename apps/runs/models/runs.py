@@ -83,7 +83,7 @@ class Job(models.Model):
         TRAINING = "training"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
-    kind = models.CharField(max_length=20, help_text="Picks the handler in `workers.runner`.")
+    kind = models.CharField(max_length=20, help_text="Picks the handler in `workers.registry`.")
     queue = models.CharField(max_length=20, choices=Queue, default=Queue.EMBEDDED)
     resource = models.CharField(max_length=100, blank=True, help_text="One job at a time may hold it.")
     holding = models.BooleanField(default=False, help_text="Until its worker lets go, even if cancelled.")

@@ -1,20 +1,18 @@
 """Episodes that ended in an error, and how they go on."""
 
-from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat
 
-from apps.runs.models import Episode, Job, KeptAnswer, Run, Status
+from apps.runs.models import Episode, Job, Run
 
 
 def broken_off() -> QuerySet[Episode]:
-    """Models' episodes that an error ended in play. Each may hide a loss until it is resumed."""
-    answered = Exists(KeptAnswer.objects.filter(episode=OuterRef("pk")))
-    failed = Job.objects.filter(status=Status.FAILED)
-    return Episode.objects.filter(answered, job__in=failed, step_count__gt=0, mode=Episode.Mode.SOLO)
+    """The episodes that an error ended in play. Each may hide a loss until it is played to its end."""
+    return Episode.objects.filter(broken_off=True)
 
 
 def move(episode: Episode, job: Job) -> None:
-    """Gives a failed episode a new job in another run. Call it in a transaction.
+    """Gives a failed or cancelled episode a new job in another run. Call it in a transaction.
 
     The episode keeps its steps and its totals. The run that it leaves keeps what that run spent.
     """
@@ -22,7 +20,7 @@ def move(episode: Episode, job: Job) -> None:
     earlier = [{key: each[key] for key in ("attempt", "message")} for each in failed.setbacks]
     job.attempt, job.setbacks = (
         failed.attempt,
-        [*earlier, {"attempt": failed.attempt, "message": failed.error}],
+        [*earlier, {"attempt": failed.attempt, "message": failed.error or "It was cancelled."}],
     )
     job.save(update_fields=["attempt", "setbacks"])
     note = Value(f" {episode} was resumed in run {job.run_id}.", TextField())

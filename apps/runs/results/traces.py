@@ -10,7 +10,8 @@ from django.utils import timezone
 from apps.runs import catalog
 from apps.runs.jobs import lifecycle
 from apps.runs.jobs.lifecycle import Lease
-from apps.runs.models import Agent, Episode, Run, Status, Step, TaskVersion
+from apps.runs.models import Agent, Episode, Run, Status, Step, TaskVersion, Withdrawal
+from apps.runs.results import withdrawals
 from apps.runs.signals import episode_scored
 from mineyard.core.trace import Step as PlayedStep
 from mineyard.core.trace import Trace, usage_of
@@ -45,6 +46,12 @@ def store_progress(
         fields = _progress(trace) | ({} if begun else _beginning(episode.agent, trace, attempt))
         if not begun and episode.step_count:
             fields["restarts"] = episode.restarts + 1
+            if (fields["agent_version"].pk, fields["world_version"]) != (
+                episode.agent_version_id,
+                episode.world_version,
+            ):
+                # It moves to another row of the leaderboard, so the row that it leaves must say so.
+                withdrawals.record(Episode.objects.filter(pk=episode.pk), Withdrawal.Cause.CANCELLED, None)
         for name, value in fields.items():
             setattr(episode, name, value)
         episode.save(update_fields=fields)
@@ -134,7 +141,9 @@ def _stored_form(scorecard: Scorecard, trace: Trace) -> dict[str, Any]:
 @transaction.atomic
 def store_result(episode: Episode, trace: Trace) -> None:
     """Scores a finished trace, and stores the result with its episode. It also scores one again."""
-    Episode.objects.filter(pk=episode.pk).update(ended_at=Coalesce("ended_at", Now()), **_result(trace))
+    Episode.objects.filter(pk=episode.pk).update(
+        ended_at=Coalesce("ended_at", Now()), broken_off=False, **_result(trace)
+    )
     episode_scored.send(Episode, pk=episode.pk)
 
 

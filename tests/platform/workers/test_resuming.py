@@ -7,12 +7,16 @@ import pytest
 from django.utils import timezone
 
 from apps.runs.jobs import lifecycle
-from apps.runs.models import Episode, Job, KeptAnswer, Run, Step
+from apps.runs.models import Endpoint, Episode, Job, KeptAnswer, Run, Step
+from apps.runs.queue import contests
 from apps.runs.results import deleting
+from mineyard import Action, Decision
+from mineyard.agents.random import RandomAgent
+from mineyard.core.usage import Tokens
 from mineyard.episodes.files import parse_trace
 from mineyard.episodes.recording_files import parse_recording
 from tests.platform.results import board, small_suite
-from tests.support.openai_server import Raw, failure, is_probe, says, step_of, tool_call
+from tests.support.openai_server import KEY, Raw, failure, is_probe, says, step_of, tool_call
 
 SPEC = "openai/gpt-5.6-sol"
 A_REQUEST = (100 * 5 + 7 * 30) / 1e6
@@ -148,6 +152,55 @@ def test_filling_resumes_the_failed_episode_and_all_totals_agree(api, pages, que
     assert sum(Run.objects.values_list("tokens", flat=True)) == 2 * row["tokens"] == 107 * answered
     for total in (sum(Run.objects.values_list("cost", flat=True)), 2 * row["cost"], 2 * resumed["cost"]):
         assert total == pytest.approx(A_REQUEST * answered)
+
+
+@pytest.mark.parametrize("between", ["a cancelled fill", "a repaired endpoint", "a new version"])
+def test_a_won_repeat_never_hides_a_broken_off_episode(api, queue, finish, provider, monkeypatch, between):
+    small_suite(seeds=(1,), tasks=["gather_wood"])
+    lab = Endpoint.objects.create(
+        name="lab", provider="openai", base_url=f"{provider.origin}/v1", key_variable="OPENAI_API_KEY"
+    )
+    api.post("/api/v1/agents/", {"name": "mine", "model": SPEC, "endpoint": "lab"}, format="json")
+    provider.model = failing_at(3, 3)
+    for _ in range(2):
+        queue(agents=["mine"])
+        finish()
+    if between == "a cancelled fill":
+        run = fill(api, "mine")
+        assert [row["standing"] for row in board(api)] == ["incomplete"]
+        api.post(f"/api/v1/runs/{run}/cancel/")
+        assert [row["standing"] for row in board(api)] == ["incomplete"]
+    elif between == "a repaired endpoint":
+        monkeypatch.setenv("NEW_KEY", KEY)
+        lab.key_variable = "NEW_KEY"
+        lab.save()
+    else:
+        monkeypatch.setattr("mineyard.agents.llm.prompts.PROMPT_VERSION", 99)
+    fill(api, "mine")
+    finish()
+    first = min(board(api), key=lambda row: row["agent_version"])
+    assert (first["standing"], first["broken_off"], Episode.objects.count()) == ("ranked", 0, 2)
+    assert first["episodes"] == (1 if between == "a new version" else 2)
+    assert first["cancelled"] == (between != "a repaired endpoint")
+
+
+def test_a_duel_that_an_error_broke_off_is_on_its_row(api, pages, user, finish, provider):
+    provider.model = lambda request: failure(400, "No.") if step_of(request) == 2 else wanderer(request)
+    contests.queue_duel(user, [SPEC, "random"], [1])
+    finish()
+    [row] = api.get("/api/v1/leaderboard/duels/").json()["results"]
+    assert (row["broken_off"], row["seeds"]) == (2, 0)
+    assert "2 episodes broken off" in pages.get("/leaderboard/duels/").text
+
+
+def test_tokens_that_an_agent_reports_itself_are_counted(api, queue, finish, monkeypatch):
+    moves = iter(["jump", "jump", "stop"])
+    monkeypatch.setattr(
+        RandomAgent, "decide", lambda *_: Decision("", Action(tool=next(moves)), Tokens(input=10, output=1))
+    )
+    run = queue()
+    finish()
+    assert (Run.objects.get().tokens, episode_of(api, run.pk)["input_tokens"]) == (33, 30)
 
 
 def test_deleting_a_broken_off_episode_leaves_a_mark(api, queue, finish, provider, user):
