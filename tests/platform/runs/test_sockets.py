@@ -53,5 +53,6 @@ def test_a_viewer_resumes_across_a_lost_redis_and_a_retried_attempt(live, model)
         for tool in ("jump", "jump", "stop"):
             model.call(tool)
         updates = [json.loads(message) for message in feed]
-    assert numbers(updates) == [(2, 1), (2, 2), (2, 3)]
+    assert numbers(updates) == [(2, 3), (2, 4), (2, 5)]
+    assert {update["episode"]["attempt"] for update in updates} == {1}
     assert (updates[-1]["done"], updates[-1]["episode"]["ended_reason"]) == (True, "stopped")
