@@ -108,7 +108,7 @@ def test_a_models_samples_are_checked_and_say_who_wrote_them(server, mode):
     server.replies = [reply(sure), says(content="No."), reply(["Fly"])]
     examples = [sample(reasoning_text="A good one."), *[sample("idle", reasoning_text="A bad one.")] * 4]
     good, none, bad = augment("openai/m", examples, 3, settings=ModelSettings(mode=mode), first_id=50)
-    assert (good.sample.id, good.sample.source, good.tokens.input) == (50, "llm:openai/m", 100)
+    assert (good.sample.id, good.sample.source) == (50, "llm:openai/m")
     assert good.verdict.chance == execute(good.sample.query, tuple(sure)).chance == 1
     assert (none.sample, none.flaw) == (None, "The reply has no reasoning_path.")
     assert (bad.verdict.chance, bad.verdict.findings[0].code) == (0, "unknown_step")

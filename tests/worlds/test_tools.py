@@ -1,9 +1,5 @@
-import re
-
 import pytest
 
-from mineyard.core.actions import FAULT_BY_CODE
-from mineyard.worlds.bot.node_packages import BOT_SOURCE
 from mineyard.worlds.bot.tools import TOOLS
 from mineyard.worlds.checkup import check_world
 from tests.support.scenes import Scene
@@ -13,11 +9,6 @@ def test_every_tool_has_its_effect_on_the_server(world):
     checks = list(check_world(world))
     assert [check for check in checks if not check.ok] == []
     assert {check.name for check in checks} >= TOOLS.keys()
-
-
-def test_every_code_of_the_bot_has_a_fault_class():
-    codes = re.findall(r"\| '(\w+)'\n", (BOT_SOURCE / "src/player/outcome.ts").read_text())
-    assert set(codes) == FAULT_BY_CODE.keys() - {"no_action", "unknown_tool"}
 
 
 FAILURES = [

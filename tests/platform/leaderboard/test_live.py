@@ -25,9 +25,9 @@ def folder(tmp_path_factory, world):
     return folder
 
 
-def submit(live, *arguments):
-    token = live.authorization["Authorization"].removeprefix("Token ")
-    return live.command("submit", "--url", live.address, "--token", token, *arguments)
+def submit(live, *arguments, url=None, token=None):
+    token = token or live.authorization["Authorization"].removeprefix("Token ")
+    return live.command("submit", "--url", url or live.address, "--token", token, *arguments)
 
 
 def test_the_command_uploads_a_folder_and_waits_for_the_verdicts(live, folder, tmp_path):
@@ -46,11 +46,11 @@ def test_the_command_uploads_a_folder_and_waits_for_the_verdicts(live, folder, t
 
 
 def test_the_command_names_a_bad_token_and_an_absent_platform(live, folder):
-    refused = submit(live, folder, "--token", "wrong")
+    refused = submit(live, folder, token="wrong")
     assert (refused.returncode, "That token is not valid" in refused.stderr) == (2, True)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        absent = submit(live, folder, "--url", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        absent = submit(live, folder, url=f"http://127.0.0.1:{closed.getsockname()[1]}")
     assert (absent.returncode, "Is `mineyard up` running?" in absent.stderr) == (1, True)
 
 
