@@ -47,7 +47,7 @@ def test_the_command_uploads_a_folder_and_waits_for_the_verdicts(live, folder, t
 
 def test_the_command_names_a_bad_token_and_an_absent_platform(live, folder):
     refused = submit(live, folder, token="wrong")
-    assert (refused.returncode, "That token is not valid" in refused.stderr) == (2, True)
+    assert (refused.returncode, "holds no valid token" in refused.stderr) == (2, True)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         absent = submit(live, folder, url=f"http://127.0.0.1:{closed.getsockname()[1]}")

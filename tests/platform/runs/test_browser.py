@@ -74,7 +74,8 @@ def test_the_main_job(live, page):
 
     page.get_by_role("link", name="Leaderboard").click()
     expert = page.locator("tbody", has_text="expert").filter(has_text="tools")
-    expect(expert.locator("tr", has_text="stone_pickaxe")).to_contain_text("100%")
+    task = page.get_by_role("link", name="stone_pickaxe", exact=True)
+    expect(expert.locator("tr", has=task)).to_contain_text("100%")
 
 
 def test_model_output_stays_text_and_a_retry_goes_on_with_the_list(live, model, page):

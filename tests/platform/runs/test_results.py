@@ -101,7 +101,7 @@ def test_errors_cancels_and_free_form_goals_are_left_out(api, pages, record, que
     free = parse_task({"id": "castle", "goal": "Build a castle."}, "test")
     catalog.save_task(free, user)
     assert record(lost(free)).verdict == "unjudged"
-    assert rows(api) == [before[0] | {"cancelled": 1}]
+    assert rows(api) == [before[0] | {"cancelled": 1, "broken_off": 1}]
     assert "1 episode</a> ended in an error" in pages.get("/leaderboard/").text
 
 
